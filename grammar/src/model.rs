@@ -1,0 +1,412 @@
+//! The checked model: every name resolved, every sort and type right.
+//!
+//! Expressions and sets live in arenas and refer to each other by id, so nothing here is dropped or
+//! cloned recursively. Every table is in declaration order.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut, Range};
+
+use crate::source::{Sources, Span};
+
+/// The position of a `T` in its [`Table`].
+pub struct Id<T>(u32, PhantomData<fn() -> T>);
+
+impl<T> Id<T> {
+    pub const fn new(index: u32) -> Self {
+        Self(index, PhantomData)
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+// Written out because deriving would ask the same of `T`.
+impl<T> Clone for Id<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<T> Copy for Id<T> {}
+impl<T> PartialEq for Id<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+impl<T> Eq for Id<T> {}
+impl<T> PartialOrd for Id<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+impl<T> Ord for Id<T> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+impl<T> std::hash::Hash for Id<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+impl<T> std::fmt::Debug for Id<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "#{}", self.0)
+    }
+}
+
+/// An arena indexed by typed ids. The limits on source size keep its length within `u32`.
+#[derive(Clone, Debug)]
+pub struct Table<T>(Vec<T>);
+
+impl<T> Table<T> {
+    pub fn push(&mut self, item: T) -> Id<T> {
+        self.0.push(item);
+        Id::new(self.0.len() as u32 - 1)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn items(&self) -> &[T] {
+        &self.0
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id<T>> + ExactSizeIterator + use<T> {
+        (0..self.0.len() as u32).map(Id::new)
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &T)> + ExactSizeIterator {
+        self.ids().zip(&self.0)
+    }
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Index<Id<T>> for Table<T> {
+    type Output = T;
+
+    fn index(&self, id: Id<T>) -> &T {
+        &self.0[id.index()]
+    }
+}
+
+impl<T> IndexMut<Id<T>> for Table<T> {
+    fn index_mut(&mut self, id: Id<T>) -> &mut T {
+        &mut self.0[id.index()]
+    }
+}
+
+/// One principal or role. Actors are numbered in declaration order, a class's instances in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ActorId(pub u32);
+
+pub type ClassId = Id<Class>;
+pub type GroupId = Id<Group>;
+pub type VariableId = Id<Variable>;
+pub type ConfigId = Id<Config>;
+pub type DefinitionId = Id<Definition>;
+pub type RouteId = Id<Route>;
+pub type OutcomeId = Id<Outcome>;
+pub type ControlId = Id<Control>;
+pub type AssertionId = Id<Assertion>;
+pub type ExprId = Id<Expr>;
+pub type SetId = Id<Set>;
+
+/// A value of any [`Type`]: an integer itself, 0 or 1 for `bool`, or a named value's position.
+pub type Value = u64;
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub sources: Sources,
+    pub classes: Table<Class>,
+    pub groups: Table<Group>,
+    pub variables: Table<Variable>,
+    /// Never empty: a model that declares none has `default`.
+    pub configs: Table<Config>,
+    pub admits: Vec<ExprId>,
+    pub definitions: Table<Definition>,
+    pub routes: Table<Route>,
+    pub outcomes: Table<Outcome>,
+    pub controls: Table<Control>,
+    pub assertions: Table<Assertion>,
+    /// Conditions that came from outside the text (`--given`). They read no attribute.
+    pub given: Vec<ExprId>,
+    pub exprs: Table<Expr>,
+    pub sets: Table<Set>,
+}
+
+/// What every named declaration has.
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// As results show it: without backticks, and with the file's stem where that is needed.
+    pub text: String,
+    /// The name in its declaration.
+    pub span: Span,
+    /// The `///` lines before the declaration, joined by line feeds.
+    pub doc: Option<String>,
+}
+
+/// One member of a `principal` or `role` declaration: `a`, or `t[3]`.
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub name: Name,
+    pub is_role: bool,
+    /// Written with a size, so that its actors are shown as `t[1]`.
+    pub indexed: bool,
+    /// The numbers of its actors. Each class starts where the one before it ends.
+    pub actors: Range<u32>,
+    pub when: Option<ExprId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub name: Name,
+    pub set: SetId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariableKind {
+    Setting,
+    State,
+    Attribute,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    Bool,
+    /// Both ends are included. An `int` parameter is `0..10^18`.
+    Range(u64, u64),
+    Named(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Name,
+    pub kind: VariableKind,
+    pub ty: Type,
+    pub default: Option<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub name: Name,
+    /// Sorted by variable. Every setting that is left out has a default.
+    pub settings: Vec<(VariableId, Value)>,
+}
+
+/// A stage or a condition. Conditions form no cycle.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub name: Name,
+    pub is_stage: bool,
+    pub params: Vec<Param>,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: Name,
+    /// `None` for a set.
+    pub ty: Option<Type>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Route {
+    pub name: Name,
+    pub when: Option<ExprId>,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub name: Name,
+    pub weight: f64,
+    /// Sorted by variable. Every attribute that is left out has a default.
+    pub attributes: Vec<(VariableId, Value)>,
+    /// `None`: any route.
+    pub body: Option<ExprId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Control {
+    pub span: Span,
+    pub over: SetId,
+    pub by: ExprId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assertion {
+    pub name: Name,
+    /// The claim with its `when`.
+    pub span: Span,
+    /// `None` is `*`.
+    pub target: Option<OutcomeId>,
+    pub claim: Claim,
+    pub when: Option<ExprId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Claim {
+    Needs(ExprId),
+    Survives(u64),
+    Can(SetId),
+    Cannot(SetId),
+}
+
+/// A parameter or a `some` name: the parameters count from 0, then each enclosing `some`, outermost first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Local(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Constant(bool),
+    /// `alice` or `t[2]`.
+    Actor(ActorId),
+    /// A `some` name or set parameter, written bare. The solver checks that it has one member.
+    Bare(Local),
+    Outcome(OutcomeId),
+    Call(DefinitionId, Box<[Argument]>),
+    Not(ExprId),
+    And(Box<[ExprId]>),
+    Or(Box<[ExprId]>),
+    Implies(ExprId, ExprId),
+    /// A bare `bool` is `x == true`.
+    Compare(Operand, Comparison, Fixed),
+    /// `x in {v, w}`.
+    OneOf(Operand, Box<[Fixed]>),
+    /// `p in s`.
+    Subset(SetId, SetId),
+    Any(SetId),
+    All(SetId),
+    /// `k of [...]`; `k of s` has the one item `each s`.
+    Threshold(Fixed, Box<[Item]>),
+    /// The body sees the chosen member as the next [`Local`].
+    Some(SetId, ExprId),
+    Match(Box<[Arm]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Variable(VariableId),
+    Param(Local),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+/// A value that is known once the configuration, the outcome and the arguments are. Never a state.
+#[derive(Clone, Debug)]
+pub enum Fixed {
+    Literal(Value),
+    Read(Operand),
+    /// A named value read into another named type: the table maps its position to the position there.
+    Converted(Operand, Box<[Value]>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Set(SetId),
+    Value(Fixed),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Item {
+    pub term: Term,
+    pub weight: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Term {
+    Expr(ExprId),
+    Each(SetId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arm {
+    /// `None` is `else`.
+    pub guard: Option<ExprId>,
+    pub body: ExprId,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Set {
+    pub kind: SetKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum SetKind {
+    Everyone,
+    /// Groups form no cycle.
+    Group(GroupId),
+    Local(Local),
+    /// Actors and classes that are named directly stand in `actors`, as written; the rest in `parts`.
+    /// A lone actor or class is a union too.
+    Union { actors: Box<[Range<u32>]>, parts: Box<[SetId]> },
+    /// The first set without any of the others.
+    Except(SetId, Box<[SetId]>),
+}
+
+impl Type {
+    /// The lowest and the highest value.
+    pub fn bounds(&self) -> (Value, Value) {
+        match self {
+            Type::Bool => (0, 1),
+            Type::Range(low, high) => (*low, *high),
+            Type::Named(names) => (0, names.len().saturating_sub(1) as u64),
+        }
+    }
+
+    /// A value as results show it.
+    pub fn show(&self, value: Value) -> String {
+        match self {
+            Type::Bool => (value != 0).to_string(),
+            Type::Range(..) => value.to_string(),
+            Type::Named(names) => names.get(value as usize).cloned().unwrap_or_default(),
+        }
+    }
+}
+
+impl Model {
+    pub fn actor_count(&self) -> u32 {
+        self.classes.items().last().map_or(0, |class| class.actors.end)
+    }
+
+    pub fn class_of(&self, actor: ActorId) -> ClassId {
+        Id::new(self.classes.items().partition_point(|class| class.actors.end <= actor.0) as u32)
+    }
+
+    /// `alice` or `t[2]`.
+    pub fn actor_name(&self, actor: ActorId) -> String {
+        let class = &self.classes[self.class_of(actor)];
+        if class.indexed {
+            format!("{}[{}]", class.name.text, actor.0 - class.actors.start + 1)
+        } else {
+            class.name.text.clone()
+        }
+    }
+}
