@@ -1,0 +1,99 @@
+//! What a name is, and the table that stores each one once.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::num::NonZeroU32;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+#[rustfmt::skip]
+pub(crate) const KEYWORDS: [&str; 41] = [
+    "admit", "all", "and", "any", "as", "assert", "attribute", "bool", "by", "can", "cannot", "condition", "config",
+    "control", "each", "else", "everyone", "except", "false", "group", "implies", "import", "in", "int", "match",
+    "needs", "not", "of", "or", "outcome", "principal", "role", "route", "setting", "some", "stage", "state",
+    "survives", "true", "weight", "when",
+];
+
+/// The form in which names are compared: NFC.
+pub fn normalize_name(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() || is_nfc(name) { Cow::Borrowed(name) } else { Cow::Owned(name.nfc().collect()) }
+}
+
+/// A name as a model must spell it: in backticks if it is a keyword or not a plain word.
+///
+/// No spelling exists for an empty name, or one with a backtick or a control character.
+pub fn quote_name(name: &str) -> Cow<'_, str> {
+    if !name.is_empty() && plain_name_length(name) == name.len() && !KEYWORDS.contains(&name) {
+        Cow::Borrowed(name)
+    } else {
+        Cow::Owned(format!("`{name}`"))
+    }
+}
+
+/// The length in bytes of the name without backticks that `text` starts with; 0 if there is none.
+pub(crate) fn plain_name_length(text: &str) -> usize {
+    if !text.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first)) {
+        return 0;
+    }
+    let mut rest = text;
+    loop {
+        rest = rest.trim_start_matches(unicode_ident::is_xid_continue);
+        match rest.strip_prefix('-') {
+            Some(after) if after.starts_with(unicode_ident::is_xid_continue) => rest = after,
+            _ => return text.len() - rest.len(),
+        }
+    }
+}
+
+/// A name in a [`Names`]. Equal names have equal symbols.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symbol(NonZeroU32);
+
+impl Symbol {
+    pub(crate) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// The names of all files of a program, end to end in one string.
+#[derive(Clone, Debug)]
+pub struct Names {
+    text: String,
+    /// Name `i` runs from `bounds[i]` to `bounds[i + 1]`.
+    bounds: Vec<usize>,
+    /// Keeping the hash lets the table grow without reading any name again.
+    table: HashTable<(Symbol, u32)>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        Self { text: String::new(), bounds: vec![0], table: HashTable::new(), hasher: DefaultHashBuilder::default() }
+    }
+}
+
+impl Names {
+    /// `name` must be normalised.
+    pub(crate) fn intern(&mut self, name: &str) -> Symbol {
+        // The table picks a bucket by the low bits and a tag by the high ones.
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = self.hasher.hash_one(name) as u32;
+        if let Some(&(symbol, _)) = self.table.find(widen(hash), |&(symbol, _)| self.text(symbol) == name) {
+            return symbol;
+        }
+        let symbol = Symbol(NonZeroU32::MIN.saturating_add(self.count() as u32));
+        self.text.push_str(name);
+        self.bounds.push(self.text.len());
+        self.table.insert_unique(widen(hash), (symbol, hash), |&(_, hash)| widen(hash));
+        symbol
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &str {
+        &self.text[self.bounds[symbol.index()]..self.bounds[symbol.index() + 1]]
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+}
