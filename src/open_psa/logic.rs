@@ -1,0 +1,265 @@
+//! The gates' formulas, with every connective lowered to "at least k of" over signed operands.
+
+use std::ops::{Not, Range};
+
+use roxmltree::Node;
+
+use super::definitions::{ContainerId, Definitions, Event, EventId, Kind};
+use super::problem::{Place, Problem};
+
+/// Deeper formulas are cut into stages. That bounds the writer's recursion and the output's nesting.
+const MAX_INLINE_HEIGHT: usize = 32;
+
+/// How many gates of a cycle its error names.
+const CYCLE_SHOWN: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    True,
+    Event(EventId),
+    /// A position in [`Logic::votes`].
+    Vote(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Literal {
+    pub(super) target: Target,
+    pub(super) negated: bool,
+}
+
+const TRUE: Literal = Literal { target: Target::True, negated: false };
+
+impl Not for Literal {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { negated: !self.negated, ..self }
+    }
+}
+
+/// At least `quota` of two or more operands, where `1 <= quota <= operands.len()`.
+pub(super) struct Vote {
+    pub(super) quota: usize,
+    operands: Range<usize>,
+    /// The gate whose formula holds it.
+    pub(super) gate: EventId,
+    /// It is used twice or nests too deep, so it gets a stage.
+    pub(super) staged: bool,
+    height: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Logic {
+    pub(super) votes: Vec<Vote>,
+    operands: Vec<Literal>,
+    /// By event: a gate's formula or a house event's constant. Basic events have no meaningful entry.
+    pub(super) formulas: Vec<Literal>,
+    /// By event: it is a gate that no formula uses.
+    pub(super) is_top: Vec<bool>,
+}
+
+/// The definition whose formula is being read.
+#[derive(Clone, Copy)]
+struct Site {
+    event: EventId,
+    container: ContainerId,
+    file: usize,
+}
+
+impl Logic {
+    pub(super) fn read(definitions: &mut Definitions, problems: &mut Vec<Problem>) -> Self {
+        let mut logic = Self::default();
+        let mut used_gates = vec![Vec::new(); definitions.events.len()];
+        for (index, used) in used_gates.iter_mut().enumerate() {
+            let event = &definitions.events[index];
+            let site = Site { event: EventId(index), container: event.container, file: event.file };
+            let formula = match body(event) {
+                Ok(Some(root)) => logic.formula(definitions, site, root, used, problems),
+                Ok(None) => !TRUE,
+                Err(problem) => {
+                    problems.push(problem);
+                    TRUE
+                }
+            };
+            logic.formulas.push(formula);
+        }
+        problems.extend(find_cycle(&used_gates).map(|cycle| cycle_problem(&definitions.events, &cycle)));
+        logic.is_top = definitions.events.iter().map(|event| event.kind == Kind::Gate).collect();
+        for gate in used_gates.iter().flatten() {
+            logic.is_top[gate.0] = false;
+        }
+        logic
+    }
+
+    pub(super) fn operands(&self, vote: &Vote) -> &[Literal] {
+        &self.operands[vote.operands.clone()]
+    }
+
+    fn formula<'a>(
+        &mut self,
+        definitions: &mut Definitions<'a>,
+        site: Site,
+        root: Node<'a, 'a>,
+        used_gates: &mut Vec<EventId>,
+        problems: &mut Vec<Problem>,
+    ) -> Literal {
+        // INVARIANT: an open element's finished children are the values from its mark onwards.
+        let mut open = vec![(root, root.first_element_child(), 0)];
+        let mut values = Vec::new();
+        while let Some((element, next, mark)) = open.last_mut() {
+            if let Some(child) = *next {
+                *next = child.next_sibling_element();
+                open.push((child, child.first_element_child(), values.len()));
+                continue;
+            }
+            let (element, mark) = (*element, *mark);
+            let value = match reference(site.file, element) {
+                Some(expected) if values.len() == mark => expected
+                    .and_then(|expected| definitions.resolve(site.container, site.file, element, expected))
+                    .map(|id| {
+                        used_gates.extend((definitions.events[id.0].kind == Kind::Gate).then_some(id));
+                        Literal { target: Target::Event(id), negated: false }
+                    }),
+                _ => self.connective(site, element, &values[mark..]),
+            };
+            open.pop();
+            values.truncate(mark);
+            values.push(value.map_err(|problem| problems.push(problem)).unwrap_or(TRUE));
+        }
+        values.pop().unwrap_or(TRUE)
+    }
+
+    fn connective(&mut self, site: Site, element: Node, operands: &[Literal]) -> Result<Literal, Problem> {
+        let tag = element.tag_name().name();
+        let invalid = |what: &str| Problem::invalid(site.file, element, format!("`<{tag}>` {what}"));
+        let attribute = |name| element.attribute(name).map(str::trim);
+        let bound = |name| {
+            let number = attribute(name).and_then(|text| text.parse::<usize>().ok());
+            number.ok_or_else(|| invalid(&format!("needs a whole number as its `{name}`")))
+        };
+        let gate = site.event;
+        Ok(match (tag, operands) {
+            ("constant", []) => match attribute("value") {
+                Some("true") => TRUE,
+                Some("false") => !TRUE,
+                _ => return Err(invalid("needs `true` or `false` as its `value`")),
+            },
+            ("not", &[operand]) => !operand,
+            ("imply", &[premise, conclusion]) => self.vote(gate, 1, &[!premise, conclusion]),
+            ("and", [_, ..]) => self.vote(gate, operands.len(), operands),
+            ("nand", [_, ..]) => !self.vote(gate, operands.len(), operands),
+            ("or", [_, ..]) => self.vote(gate, 1, operands),
+            ("nor", [_, ..]) => !self.vote(gate, 1, operands),
+            ("xor", &[first, ref rest @ ..]) => rest.iter().fold(first, |left, &right| self.xor(gate, left, right)),
+            ("iff", &[first, ref rest @ ..]) => rest.iter().fold(first, |left, &right| !self.xor(gate, left, right)),
+            ("atleast", [_, ..]) => self.vote(gate, bound("min")?, operands),
+            ("cardinality", [_, ..]) => {
+                self.share(operands);
+                let enough = self.vote(gate, bound("min")?, operands);
+                let too_many = self.vote(gate, bound("max")?.saturating_add(1), operands);
+                self.vote(gate, 2, &[enough, !too_many])
+            }
+            ("constant" | "event" | "gate" | "basic-event" | "house-event", _) => {
+                return Err(invalid("takes no operand"));
+            }
+            ("not", _) => return Err(invalid("takes one operand")),
+            ("imply", _) => return Err(invalid("takes two operands")),
+            ("and" | "nand" | "or" | "nor" | "xor" | "iff" | "atleast" | "cardinality", _) => {
+                return Err(invalid("needs an operand"));
+            }
+            _ => return Err(invalid("is not an Open-PSA formula")),
+        })
+    }
+
+    fn xor(&mut self, gate: EventId, left: Literal, right: Literal) -> Literal {
+        self.share(&[left, right]);
+        let cases = [self.vote(gate, 2, &[left, !right]), self.vote(gate, 2, &[!left, right])];
+        self.vote(gate, 1, &cases)
+    }
+
+    /// Written out twice at each level, nested operands would grow exponentially.
+    fn share(&mut self, operands: &[Literal]) {
+        for operand in operands {
+            if let Target::Vote(index) = operand.target {
+                self.votes[index].staged = true;
+            }
+        }
+    }
+
+    fn vote(&mut self, gate: EventId, quota: usize, operands: &[Literal]) -> Literal {
+        match operands {
+            _ if quota == 0 => return TRUE,
+            _ if quota > operands.len() => return !TRUE,
+            &[only] => return only,
+            _ => {}
+        }
+        let inline_height = |operand: &Literal| match operand.target {
+            Target::Vote(index) if !self.votes[index].staged => self.votes[index].height,
+            _ => 0,
+        };
+        let height = 1 + operands.iter().map(inline_height).max().unwrap_or(0);
+        let start = self.operands.len();
+        self.operands.extend_from_slice(operands);
+        let staged = height == MAX_INLINE_HEIGHT;
+        self.votes.push(Vote { quota, operands: start..self.operands.len(), gate, staged, height });
+        Literal { target: Target::Vote(self.votes.len() - 1), negated: false }
+    }
+}
+
+/// The formula of a gate, or the constant of a house event. A basic event holds only probabilities.
+fn body<'a>(event: &Event<'a>) -> Result<Option<Node<'a, 'a>>, Problem> {
+    if event.kind == Kind::Basic {
+        return Ok(None);
+    }
+    let mut content = event.content();
+    let needs = match (event.kind, content.next(), content.next()) {
+        (Kind::Gate, Some(formula), None) => return Ok(Some(formula)),
+        (Kind::Gate, ..) => "needs exactly one formula",
+        (_, value, None) if value.is_none_or(|value| value.tag_name().name() == "constant") => return Ok(value),
+        _ => "takes one `<constant>` at most",
+    };
+    Err(Problem::invalid(event.file, event.element, format!("{} `{}` {needs}", event.kind.noun(), event.name)))
+}
+
+/// If the element refers to an event: the kind that it asks for, if any.
+fn reference(file: usize, element: Node) -> Option<Result<Option<Kind>, Problem>> {
+    let kind = match element.tag_name().name() {
+        "event" => element.attribute("type").map(|name| {
+            Kind::named(name.trim())
+                .ok_or_else(|| Problem::invalid(file, element, format!("`{name}` is not a type of event")))
+        }),
+        tag => Some(Ok(Kind::named(tag)?)),
+    };
+    Some(kind.transpose())
+}
+
+/// Some gates of which each uses the next, and the last uses the first.
+fn find_cycle(used_gates: &[Vec<EventId>]) -> Option<Vec<EventId>> {
+    let (mut on_path, mut finished) = (vec![false; used_gates.len()], vec![false; used_gates.len()]);
+    let mut path = Vec::new();
+    for start in 0..used_gates.len() {
+        path.push((EventId(start), used_gates[start].iter()));
+        while let Some((gate, rest)) = path.last_mut() {
+            on_path[gate.0] = true;
+            match rest.find(|next| !finished[next.0]) {
+                Some(&next) if on_path[next.0] => {
+                    return Some(path.iter().map(|step| step.0).skip_while(|&gate| gate != next).collect());
+                }
+                Some(&next) => path.push((next, used_gates[next.0].iter())),
+                None => {
+                    (on_path[gate.0], finished[gate.0]) = (false, true);
+                    path.pop();
+                }
+            }
+        }
+    }
+    None
+}
+
+fn cycle_problem(events: &[Event], cycle: &[EventId]) -> Problem {
+    let first = &events[cycle[0].0];
+    let mut names: Vec<&str> = cycle.iter().take(CYCLE_SHOWN).map(|gate| events[gate.0].name).collect();
+    names.extend((cycle.len() > CYCLE_SHOWN).then_some("..."));
+    let message = format!("gate `{0}` depends on itself: {1} -> {0}", first.name, names.join(" -> "));
+    Problem::new("gate-cycle", Place::of(first.file, first.element), message)
+}

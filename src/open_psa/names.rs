@@ -1,0 +1,59 @@
+//! Names for the model that stay distinct, however alike their sources.
+
+use std::borrow::Cow;
+
+use authlens_grammar::{normalize_name, quote_name};
+use hashbrown::HashMap;
+
+use super::definitions::Event;
+
+pub(super) struct Names<'a> {
+    /// Each name in use, and the last suffix given to a rival for it.
+    taken: HashMap<Cow<'a, str>, usize>,
+}
+
+impl<'a> Names<'a> {
+    /// Names every event. Those whose names the language takes unchanged choose first.
+    pub(super) fn of_events(events: &'a [Event]) -> (Self, Vec<String>) {
+        let mut names = Self { taken: HashMap::with_capacity(events.len()) };
+        let mut written = vec![String::new(); events.len()];
+        let mut changed = Vec::new();
+        for (event, written) in events.iter().zip(&mut written) {
+            let wanted = event.path.as_deref().unwrap_or(event.name);
+            match legal(wanted) {
+                name if event.path.is_none() && name == wanted => *written = names.claim(name),
+                name => changed.push((name, written)),
+            }
+        }
+        for (name, written) in changed {
+            *written = names.claim(name);
+        }
+        (names, written)
+    }
+
+    /// A new name as close to `wanted` as can be, ready to print.
+    pub(super) fn fresh(&mut self, wanted: &str) -> String {
+        self.claim(Cow::Owned(legal(wanted).into_owned()))
+    }
+
+    fn claim(&mut self, wanted: Cow<'a, str>) -> String {
+        let mut name = wanted.clone();
+        while self.taken.contains_key(&name) {
+            let suffix = self.taken.entry(wanted.clone()).or_insert(1);
+            *suffix += 1;
+            name = Cow::Owned(format!("{wanted}_{suffix}"));
+        }
+        let written = quote_name(&name).into_owned();
+        self.taken.insert(name, 1);
+        written
+    }
+}
+
+/// The name as the language compares it, without the characters that backticks cannot hold.
+fn legal(name: &str) -> Cow<'_, str> {
+    let is_illegal = |character: char| character == '`' || character.is_control();
+    if name.contains(is_illegal) {
+        return Cow::Owned(normalize_name(&name.replace(is_illegal, "_")).into_owned());
+    }
+    normalize_name(name)
+}

@@ -1,0 +1,70 @@
+//! What stops an import, and where.
+
+use authlens_grammar::diagnostic::{Diagnostic, Failure};
+use authlens_grammar::source::{Sources, Span};
+use roxmltree::Node;
+
+/// A range of bytes in one of the decoded files.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) file: usize,
+    pub(super) start: usize,
+    pub(super) end: usize,
+}
+
+impl Place {
+    /// The element's start tag. The whole element can be thousands of lines long.
+    pub(super) fn of(file: usize, element: Node) -> Self {
+        let start = element.range().start;
+        let rest = element.document().input_text().get(start..).unwrap_or_default();
+        Self { file, start, end: start + rest.find('>').map_or(0, |at| at + 1) }
+    }
+}
+
+pub(super) struct Problem {
+    code: &'static str,
+    place: Place,
+    message: String,
+    help: Option<String>,
+    first_definition: Option<Place>,
+}
+
+impl Problem {
+    pub(super) fn new(code: &'static str, place: Place, message: impl Into<String>) -> Self {
+        Self { code, place, message: message.into(), help: None, first_definition: None }
+    }
+
+    /// An element that the format does not allow.
+    pub(super) fn invalid(file: usize, element: Node, message: impl Into<String>) -> Self {
+        Self::new("invalid-open-psa", Place::of(file, element), message)
+    }
+
+    pub(super) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub(super) fn first_defined(self, place: Place) -> Self {
+        Self { first_definition: Some(place), ..self }
+    }
+}
+
+/// The problems as diagnostics, in the order of the text.
+pub(super) fn failure(texts: Vec<(String, String)>, mut problems: Vec<Problem>) -> Failure {
+    let mut sources = Sources::default();
+    let files: Vec<_> = texts.into_iter().map(|(name, text)| sources.add(name, text)).collect();
+    let narrow = |offset: usize| u32::try_from(offset).unwrap_or(u32::MAX);
+    let span = |place: Place| Span { file: files[place.file], start: narrow(place.start), end: narrow(place.end) };
+    problems.sort_by_key(|problem| (problem.place.file, problem.place.start));
+    let describe = |problem: Problem| {
+        let mut diagnostic = Diagnostic::error(problem.code, problem.message).at(span(problem.place), "here");
+        if let Some(place) = problem.first_definition {
+            diagnostic = diagnostic.at(span(place), "first defined here");
+        }
+        match problem.help {
+            Some(help) => diagnostic.help(help),
+            None => diagnostic,
+        }
+    };
+    let diagnostics = problems.into_iter().map(describe).collect();
+    Failure { sources, diagnostics }
+}
