@@ -59,3 +59,15 @@ pub(crate) fn run(args: &[&str], stdin: impl AsRef<[u8]>) -> Output {
     let Some(code) = done.status.code() else { panic!("authlens {args:?} ended by {}:\n{stderr}", done.status) };
     Output { code, stdout: String::from_utf8(done.stdout).unwrap(), stderr }
 }
+
+/// Whether two JSON values are equal, up to rounding in their numbers.
+pub(crate) fn close(got: &Value, expected: &Value) -> bool {
+    match (got, expected) {
+        (Value::Object(got), Value::Object(expected)) => {
+            got.len() == expected.len()
+                && expected.iter().all(|(key, expected)| got.get(key).is_some_and(|got| close(got, expected)))
+        }
+        (Value::Number(_), Value::Number(_)) => (got.as_f64().unwrap() - expected.as_f64().unwrap()).abs() < 1e-9,
+        _ => got == expected,
+    }
+}
