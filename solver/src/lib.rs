@@ -1,1 +1,47 @@
-//! Internal to `authlens`.
+//! Turns a checked model into answers. It reads no files and prints nothing.
+//!
+//! Internal to `authlens`: use that crate, since this one may change in any release.
+//!
+//! ```text
+//! Model -> compile -> Circuit -> reduce -> plan -> engine -> Family -> analysis
+//!                        \-> sat (claims, witnesses) -> eval (recheck) --^
+//! ```
+
+mod actors;
+mod analysis;
+mod budget;
+mod circuit;
+mod compile;
+mod engine;
+mod error;
+mod eval;
+mod family;
+mod parallel;
+mod plan;
+mod reduce;
+mod roster;
+mod sat;
+mod state;
+mod syntax;
+mod validate;
+
+pub use actors::ActorSet;
+pub use analysis::{
+    Analysis, Counterexample, Kind, Listing, Measures, Obligation, Query, Reach, Search, Sets, Verdict, Witness,
+    Witnesses, measure,
+};
+pub use budget::Budget;
+pub use compile::Scenario;
+pub use error::{Error, Stopped};
+pub use family::{Counts, MAX_PATTERNS, Pattern};
+pub use parallel::in_order;
+pub use plan::Engine;
+pub use roster::group_members;
+pub use state::{Constraint, State};
+pub use validate::validate;
+
+/// Runs `step` with room on the stack. Every recursion whose depth follows the input goes through here.
+#[inline]
+fn deeper<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, step)
+}

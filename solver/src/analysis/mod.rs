@@ -1,0 +1,56 @@
+//! The questions that can be asked of one scenario.
+//!
+//! A question is asked in two steps. The first compiles, and yields a value that owns all it needs. The
+//! second solves, on any thread. Taking the first steps in order keeps the answers the same for any number
+//! of threads.
+
+mod measure;
+mod prove;
+mod search;
+mod smallest;
+mod stream;
+mod witness;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use authlens_grammar::model::{Model, OutcomeId};
+
+pub use measure::{Measures, Reach, measure};
+pub use prove::{Counterexample, Obligation, Verdict};
+pub use search::{Kind, Listing, Query, Search};
+pub use stream::Sets;
+pub use witness::{Witness, Witnesses};
+
+use crate::actors::ActorSet;
+use crate::budget::{Budget, Meter};
+use crate::compile::{Compiler, Scenario, World};
+use crate::error::Error;
+use crate::roster::Roster;
+
+pub struct Analysis {
+    world: Arc<World>,
+    budget: Arc<Budget>,
+    compiler: Mutex<Compiler>,
+}
+
+impl Analysis {
+    /// Fails as invalid if the scenario admits no state.
+    pub fn new(model: Arc<Model>, scenario: &Scenario, budget: Arc<Budget>) -> Result<Analysis, Error> {
+        let mut meter = Meter::new(&budget);
+        let world = Arc::new(World::new(Roster::new(model, &mut meter)?, scenario));
+        let compiler = Mutex::new(Compiler::new(world.clone(), &mut meter)?);
+        Ok(Analysis { world, budget, compiler })
+    }
+
+    pub fn model(&self) -> &Model {
+        self.world.model()
+    }
+
+    pub fn suffices(&self, outcome: OutcomeId, coalition: &ActorSet) -> Result<bool, Error> {
+        Ok(self.witnesses(outcome, Kind::Coalitions)?.of(&coalition.iter().collect::<Vec<_>>())?.is_some())
+    }
+
+    fn compiler(&self) -> MutexGuard<'_, Compiler> {
+        self.compiler.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

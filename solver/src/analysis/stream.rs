@@ -1,0 +1,182 @@
+//! Every set of a search, written out as it is found.
+
+use authlens_grammar::model::ActorId;
+
+use super::search::{Listing, Search};
+use crate::budget::Meter;
+use crate::engine::bitset::Visitor;
+use crate::error::{Halt, Stopped};
+use crate::family::{Counts, Cursor, Families, Family, Skips};
+use crate::parallel::{Lane, in_turns};
+use crate::plan::{Answer, Unlisted};
+
+/// About how many members a thread writes in one turn.
+const MEMBERS_PER_TURN: u32 = 1 << 17;
+
+impl Search {
+    /// `render` appends one set to a buffer, on any thread; its members are ascending positions in
+    /// [`members`](Self::members). `write` gets the buffers in a fixed order, and returns `false` to end.
+    pub fn stream(
+        &self,
+        render: impl Fn(&[u32], &mut Vec<u8>) + Sync,
+        mut write: impl FnMut(&[u8]) -> bool,
+    ) -> Listing {
+        let mut listing = Listing::default();
+        listing.stopped = self.write_all(&render, &mut write, &mut listing).err().and_then(Halt::stopped);
+        listing
+    }
+
+    fn write_all(
+        &self,
+        render: &(impl Fn(&[u32], &mut Vec<u8>) + Sync),
+        write: &mut dyn FnMut(&[u8]) -> bool,
+        listing: &mut Listing,
+    ) -> Result<(), Halt> {
+        let meter = &mut Meter::new(&self.budget);
+        let (families, answer) = if self.classes.is_some() || !self.with.is_empty() {
+            self.solve(self.plan, meter).map(|(families, family)| (families, Answer::Family(family)))?
+        } else {
+            self.plan.solve_for_streaming(&self.circuit, self.root, self.members.len(), meter)?
+        };
+        let tallies = match &answer {
+            Answer::Family(family) => {
+                let skips = families.skips(*family);
+                let turn = u64::from(MEMBERS_PER_TURN.div_ceil(skips.largest_set.max(1)));
+                let worth_sharing = self.plan.cap == u32::MAX && skips.total() > 4 * turn;
+                let lanes = if worth_sharing { self.budget.threads() } else { 1 };
+                in_turns(lanes, |lane| Writer::new(self, &families, render, lane).family(*family, &skips, turn), write)?
+            }
+            Answer::Unlisted(unlisted) => in_turns(
+                self.budget.threads(),
+                |lane| Writer::new(self, &families, render, lane).search(unlisted),
+                write,
+            )?,
+        };
+        let total = |size: usize| tallies.iter().map(|tally| tally[size]).sum::<u64>();
+        listing.counts = Some(Counts::new((0..=self.members.len()).map(|size| (size, total(size)))));
+        listing.complete = true;
+        match answer {
+            Answer::Family(family) if self.classes.is_some() => self.summarise(&families, family, listing, meter),
+            _ => Ok(()),
+        }
+    }
+
+    /// The sets one at a time, in an unspecified order.
+    pub fn iter(&self) -> Result<Sets, Stopped> {
+        let solved = self.solve(self.plan, &mut Meter::new(&self.budget));
+        let (families, family) = solved.map_err(|halt| halt.stopped().unwrap_or(Stopped::Timeout))?;
+        let mut cursor = Cursor::new(&families, self.plan.cap);
+        cursor.start(&families, [family]);
+        Ok(Sets { families, cursor, members: self.members.clone() })
+    }
+}
+
+pub struct Sets {
+    families: Families,
+    cursor: Cursor,
+    members: Vec<ActorId>,
+}
+
+impl Iterator for Sets {
+    type Item = Vec<ActorId>;
+
+    fn next(&mut self) -> Option<Vec<ActorId>> {
+        Some(self.cursor.next(&self.families)?.iter().map(|&member| self.members[member as usize]).collect())
+    }
+}
+
+/// One lane's share of the output.
+struct Writer<'a, 'w, R> {
+    families: &'a Families,
+    cursor: Cursor,
+    cap: u32,
+    output: Output<'a, 'w, R>,
+}
+
+struct Output<'a, 'w, R> {
+    render: &'a R,
+    lane: &'a mut Lane<'w>,
+    meter: Meter<'a>,
+    by_size: Vec<u64>,
+}
+
+impl<R: Fn(&[u32], &mut Vec<u8>)> Output<'_, '_, R> {
+    #[inline]
+    fn put(&mut self, set: &[u32]) -> Result<(), Halt> {
+        (self.render)(set, &mut self.lane.buffer);
+        self.by_size[set.len()] += 1;
+        self.meter.tick(1 + set.len() / 16)?;
+        self.lane.pass_on_if_full()
+    }
+}
+
+impl<'a, 'w, R: Fn(&[u32], &mut Vec<u8>)> Writer<'a, 'w, R> {
+    fn new(search: &'a Search, families: &'a Families, render: &'a R, lane: &'a mut Lane<'w>) -> Self {
+        let output =
+            Output { render, lane, meter: Meter::new(&search.budget), by_size: vec![0; search.members.len() + 1] };
+        Writer { families, cursor: Cursor::new(families, search.plan.cap), cap: search.plan.cap, output }
+    }
+
+    fn family(mut self, family: Family, skips: &Skips, turn: u64) -> Result<Vec<u64>, Halt> {
+        let (index, lanes) = (self.output.lane.index as u64, self.output.lane.lanes as u64);
+        self.cursor.start(self.families, [family]);
+        self.cursor.skip(self.families, skips, index * turn);
+        loop {
+            for _ in 0..turn {
+                let Some(set) = self.cursor.next(self.families) else { return Ok(self.output.by_size) };
+                self.output.put(set)?;
+            }
+            self.output.lane.end_turn()?;
+            self.cursor.skip(self.families, skips, (lanes - 1) * turn);
+        }
+    }
+
+    fn search(self, unlisted: &Unlisted) -> Result<Vec<u64>, Halt> {
+        let mut meter = Meter::new(self.output.meter.budget());
+        let members =
+            unlisted.factors.iter().map(|&factor| self.families.as_member(factor)).collect::<Option<Vec<u32>>>();
+        let mut follower =
+            Follower { writer: self, factors: &unlisted.factors, members, set: Vec::new(), units: 0, has_turn: false };
+        unlisted.choices.search(&mut follower, &mut meter)?;
+        Ok(follower.writer.output.by_size)
+    }
+}
+
+/// Writes the sets of every n-th unit of a search.
+struct Follower<'a, 'w, R> {
+    writer: Writer<'a, 'w, R>,
+    factors: &'a [Family],
+    /// What each variable stands for, if each is just a member.
+    members: Option<Vec<u32>>,
+    set: Vec<u32>,
+    units: usize,
+    has_turn: bool,
+}
+
+impl<R: Fn(&[u32], &mut Vec<u8>)> Visitor for Follower<'_, '_, R> {
+    fn found(&mut self, prefix: &[u32], last: u32) -> Result<(), Halt> {
+        let Writer { families, cursor, cap, output } = &mut self.writer;
+        let variables = prefix.iter().chain([&last]).map(|&variable| variable as usize);
+        let Some(members) = &self.members else {
+            cursor.start(families, variables.map(|variable| self.factors[variable]));
+            while let Some(set) = cursor.next(families) {
+                output.put(set)?;
+            }
+            return Ok(());
+        };
+        self.set.clear();
+        self.set.extend(variables.map(|variable| members[variable]));
+        self.set.sort_unstable();
+        if self.set.len() <= *cap as usize { output.put(&self.set) } else { Ok(()) }
+    }
+
+    fn wants_unit(&mut self) -> Result<bool, Halt> {
+        let lane = &mut self.writer.output.lane;
+        if self.has_turn {
+            lane.end_turn()?;
+        }
+        self.has_turn = self.units % lane.lanes == lane.index;
+        self.units += 1;
+        Ok(self.has_turn)
+    }
+}

@@ -1,0 +1,99 @@
+//! A state and a route in which a given coalition is enough.
+
+use std::sync::Arc;
+
+use authlens_grammar::model::{ActorId, Model, OutcomeId, RouteId};
+
+use super::{Analysis, Kind};
+use crate::actors::ActorSet;
+use crate::budget::{Budget, Meter};
+use crate::circuit::{Circuit, Input, Node, Shrinker};
+use crate::compile::{Cone, World};
+use crate::error::{Error, Halt};
+use crate::sat;
+use crate::state::{Constraint, State};
+
+#[derive(Clone, Debug)]
+pub struct Witness {
+    pub state: State,
+    /// `None` for an outcome with a requirement of its own.
+    pub route: Option<RouteId>,
+    /// The part of the state that the route depends on, for this coalition.
+    pub matters: Vec<Constraint>,
+}
+
+pub struct Witnesses {
+    world: Arc<World>,
+    budget: Arc<Budget>,
+    kind: Kind,
+    base: State,
+    /// One for each root of the cone.
+    routes: Vec<Option<RouteId>>,
+    cone: Cone,
+}
+
+impl Analysis {
+    pub fn witnesses(&self, outcome: OutcomeId, kind: Kind) -> Result<Witnesses, Error> {
+        let mut meter = Meter::new(&self.budget);
+        let mut compiler = self.compiler();
+        let (routes, roots): (Vec<_>, Vec<_>) = compiler.ways(outcome, &mut meter)?.into_iter().unzip();
+        let cone = compiler.cone(&roots, &mut meter)?;
+        Ok(Witnesses {
+            world: self.world.clone(),
+            budget: self.budget.clone(),
+            kind,
+            base: compiler.base_state(),
+            routes,
+            cone,
+        })
+    }
+}
+
+impl Witnesses {
+    /// For a coalition, the first route by which it is enough; `None` if it is not. For a blocker, a route
+    /// that opens again if its first member takes part after all.
+    pub fn of(&self, set: &[ActorId]) -> Result<Option<Witness>, Error> {
+        let named: ActorSet = set.iter().skip(usize::from(self.kind == Kind::Blockers)).copied().collect();
+        let is_in = |actor| named.contains(actor) == (self.kind == Kind::Coalitions);
+        Ok(self.find(is_in, &mut Meter::new(&self.budget))?)
+    }
+
+    fn find(&self, is_in: impl Fn(ActorId) -> bool, meter: &mut Meter) -> Result<Option<Witness>, Halt> {
+        let model = self.world.model();
+        let (circuit, conditions) =
+            self.cone.for_coalition(&[&self.cone.roots[..], &[self.cone.admissible]].concat(), is_in);
+        meter.tick(self.cone.circuit.len())?;
+        for (&route, &condition) in self.routes.iter().zip(&conditions) {
+            let admissible = if condition == Node::TRUE { Node::TRUE } else { conditions[self.routes.len()] };
+            if let Some(found) = sat::satisfy(&circuit, &[(condition, true), (admissible, true)], meter)? {
+                let state = self.base.with(model, &found.atoms);
+                let matters = what_matters(model, &circuit, condition, &state, meter)?.unwrap_or_default();
+                return Ok(Some(Witness { state, route, matters }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Cone {
+    /// What `roots` ask of the state, once the coalition is given.
+    pub(super) fn for_coalition(&self, roots: &[Node], is_in: impl Fn(ActorId) -> bool) -> (Circuit, Vec<Node>) {
+        self.circuit.restrict(roots, |input| {
+            if let Input::Member(member) = input { Some(is_in(self.members[member as usize])) } else { None }
+        })
+    }
+}
+
+/// As little of `state` as makes `condition` hold. `None`: it does not hold there.
+pub(super) fn what_matters(
+    model: &Model,
+    circuit: &Circuit,
+    condition: Node,
+    state: &State,
+    meter: &mut Meter,
+) -> Result<Option<Vec<Constraint>>, Halt> {
+    let atom = |input| if let Input::State(atom, holds) = input { Some((atom, holds)) } else { None };
+    let on = |input| atom(input).is_some_and(|(atom, holds)| state.satisfies(model, atom) == holds);
+    let kept = Shrinker::new(circuit, condition).shrink(on, |_| true, meter)?;
+    Ok(kept.map(|kept| Constraint::of(model, &kept.into_iter().filter_map(atom).collect::<Vec<_>>())))
+}

@@ -1,0 +1,114 @@
+//! Weighted thresholds: their normal form, and their expansion into choices.
+
+use std::collections::BTreeMap;
+
+use super::{Circuit, Gate, Node, Weight};
+use crate::error::Halt;
+
+impl Circuit {
+    /// In the normal form no operand is enough alone or is needed always, and the weights share no factor.
+    pub(crate) fn threshold(&mut self, mut need: Weight, mut items: Vec<(Node, Weight)>) -> Node {
+        items.sort_unstable();
+        items.dedup_by(|next, kept| {
+            let same = next.0 == kept.0;
+            if same {
+                kept.1 += next.1;
+            }
+            same
+        });
+        items.retain(|&(node, weight)| {
+            if node == Node::TRUE {
+                need = need.saturating_sub(weight);
+            }
+            weight > 0 && !node.is_constant()
+        });
+
+        // Each layer of operands that decide alone wraps what is left.
+        let mut layers: Vec<(Gate, Vec<Node>)> = Vec::new();
+        let core = loop {
+            let total: Weight = items.iter().map(|item| item.1).sum();
+            if need == 0 || total < need {
+                break Node::constant(need == 0);
+            }
+            let enough: Vec<Node> = items.extract_if(.., |item| item.1 >= need).map(|item| item.0).collect();
+            if !enough.is_empty() {
+                layers.push((Gate::Or, enough));
+                continue;
+            }
+            let spare = total - need;
+            let (needed, weights): (Vec<Node>, Vec<Weight>) = items.extract_if(.., |item| item.1 > spare).unzip();
+            if !needed.is_empty() {
+                need = need.saturating_sub(weights.iter().sum());
+                layers.push((Gate::And, needed));
+                continue;
+            }
+            let factor = items.iter().fold(0, |factor, item| gcd(item.1, factor));
+            let (operands, weights): (Vec<Node>, Vec<Weight>) =
+                items.iter().map(|&(node, weight)| (node, weight / factor)).unzip();
+            break self.intern(Gate::Threshold { need: need.div_ceil(factor), weights: &weights }, &operands);
+        };
+        layers.into_iter().rev().fold(core, |inner, (gate, mut operands)| {
+            operands.push(inner);
+            self.connect(gate, &mut operands)
+        })
+    }
+}
+
+fn gcd(mut a: Weight, mut b: Weight) -> Weight {
+    while b > 1 {
+        (a, b) = (b, a % b);
+    }
+    if b == 1 { 1 } else { a }
+}
+
+/// Builds "the weights reach `need`" as a decision diagram over the items in order.
+///
+/// `choose(i, with, without)` makes "item `i` and `with`, or else `without`", where `without` implies
+/// `with`. It is called once for each distinct function: each result is kept with the whole interval of
+/// needs that give it (Abío et al., "A New Look at BDDs for Pseudo-Boolean Constraints"), so the size of
+/// the weights costs nothing.
+pub(crate) fn fold_threshold<T: Copy>(
+    need: Weight,
+    weights: &[Weight],
+    [never, always]: [T; 2],
+    mut choose: impl FnMut(usize, T, T) -> Result<T, Halt>,
+) -> Result<T, Halt> {
+    // Far enough from every sum to stand for infinity, and to have sums added to it.
+    const FAR: i128 = i128::MAX / 4;
+    let mut rest = vec![0; weights.len() + 1];
+    for (index, &weight) in weights.iter().enumerate().rev() {
+        rest[index] = rest[index + 1] + weight as i128;
+    }
+    // For each item, by the highest need of an interval: its lowest need, and the result.
+    let mut known: Vec<BTreeMap<i128, (i128, T)>> = vec![BTreeMap::new(); weights.len()];
+    let find = |known: &[BTreeMap<i128, (i128, T)>], index: usize, need: i128| {
+        if need <= 0 {
+            Some((-FAR, 0, always))
+        } else if need > rest[index] {
+            Some((rest[index] + 1, FAR, never))
+        } else {
+            let (&high, &(low, result)) = known[index].range(need..).next()?;
+            (low <= need).then_some((low, high, result))
+        }
+    };
+    let goal = need as i128;
+    let mut open = vec![(0, goal)];
+    while let Some(&(index, need)) = open.last() {
+        if find(&known, index, need).is_some() {
+            open.pop();
+            continue;
+        }
+        let weight = weights[index] as i128;
+        match (find(&known, index + 1, need - weight), find(&known, index + 1, need)) {
+            (None, _) => open.push((index + 1, need - weight)),
+            (_, None) => open.push((index + 1, need)),
+            (Some(with), Some(without)) => {
+                let (low, high) = (without.0.max(with.0 + weight), without.1.min(with.1 + weight));
+                let result = if with.0 == without.0 { with.2 } else { choose(index, with.2, without.2)? };
+                known[index].insert(high, (low, result));
+                open.pop();
+            }
+        }
+    }
+    Ok(find(&known, 0, goal).map_or(never, |found| found.2))
+}

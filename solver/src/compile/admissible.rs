@@ -1,0 +1,91 @@
+//! The `admit`s, split into parts that share no variable, so that a question takes along only its own.
+
+use authlens_grammar::diagnostic::Diagnostic;
+use authlens_grammar::model::{ExprId, VariableId};
+use hashbrown::HashMap;
+use petgraph::unionfind::UnionFind;
+
+use super::Compiler;
+use crate::budget::Meter;
+use crate::circuit::{Gate, Input, Node};
+use crate::error::{Error, Halt};
+use crate::sat;
+use crate::state::State;
+
+#[derive(Default)]
+pub(super) struct Admissible {
+    /// For each constrained variable, the part that it stands in.
+    parts: HashMap<VariableId, Node>,
+    /// A state that meets every part. It supplies the variables that a question does not reach.
+    pub(super) example: State,
+}
+
+impl Admissible {
+    pub(super) fn new(compiler: &mut Compiler, meter: &mut Meter) -> Result<Self, Error> {
+        let world = compiler.world.clone();
+        let model = world.model();
+        let exprs: Vec<ExprId> = model.admits.iter().chain(&model.given).copied().collect();
+        if exprs.is_empty() {
+            return Ok(Admissible::default());
+        }
+        let nodes = exprs.iter().map(|&expr| compiler.expression(expr, None, meter)).collect::<Result<Vec<_>, _>>()?;
+        if let Some(example) = example(compiler, &nodes, meter)? {
+            return Ok(Admissible { parts: parts(compiler, &nodes), example });
+        }
+
+        // Blame the first condition after which no state is left.
+        let (mut possible, mut impossible) = (0, nodes.len());
+        while impossible - possible > 1 {
+            let middle = (possible + impossible) / 2;
+            *(if example(compiler, &nodes[..middle], meter)?.is_some() { &mut possible } else { &mut impossible }) =
+                middle;
+        }
+        let config = &model.configs[world.config].name.text;
+        let help = if possible < model.admits.len() {
+            "every claim would hold for want of a state; loosen this `admit`, or an earlier one that it contradicts"
+        } else {
+            "the model's `admit`s rule this out; loosen the condition"
+        };
+        let error = Diagnostic::error("no-admissible-state", format!("configuration `{config}` admits no state"));
+        Err(Error::Invalid(vec![error.at(model.exprs[exprs[possible]].span, "no state is left after this").help(help)]))
+    }
+
+    pub(super) fn part_of(&self, variable: VariableId) -> Option<Node> {
+        self.parts.get(&variable).copied()
+    }
+}
+
+fn example(compiler: &Compiler, conditions: &[Node], meter: &mut Meter) -> Result<Option<State>, Halt> {
+    let mut cone = compiler.cone(conditions, meter)?;
+    let all = cone.circuit.and(cone.roots.iter().copied().chain([cone.admissible]));
+    let found = sat::satisfy(&cone.circuit, &[(all, true)], meter)?;
+    Ok(found.map(|found| State::default().with(compiler.world.model(), &found.atoms).into_base()))
+}
+
+fn parts(compiler: &mut Compiler, conditions: &[Node]) -> HashMap<VariableId, Node> {
+    let circuit = &mut compiler.circuit;
+    let mut linked = UnionFind::<usize>::new(compiler.world.model().variables.len());
+    let mut variables = Vec::new();
+    // One variable that each node reads.
+    let mut reads: HashMap<Node, usize> = HashMap::new();
+    for node in circuit.cone(conditions) {
+        if let Gate::Input(Input::State(atom, _)) = circuit.gate(node) {
+            variables.push(atom.variable);
+            reads.insert(node, atom.variable.index());
+        } else if let [first, others @ ..] = circuit.operands(node) {
+            let variable = reads[first];
+            others.iter().for_each(|other| _ = linked.union(variable, reads[other]));
+            reads.insert(node, variable);
+        }
+    }
+    let mut grouped: HashMap<usize, Vec<Node>> = HashMap::new();
+    for condition in conditions.iter().filter(|condition| !condition.is_constant()) {
+        grouped.entry(linked.find_mut(reads[condition])).or_default().push(*condition);
+    }
+    let mut built: HashMap<usize, Node> = HashMap::new();
+    let part = |variable: VariableId| {
+        let group = linked.find_mut(variable.index());
+        (variable, *built.entry(group).or_insert_with(|| circuit.and(grouped.remove(&group).unwrap_or_default())))
+    };
+    variables.into_iter().map(part).collect()
+}

@@ -1,0 +1,69 @@
+//! The part of the compiled circuit that one question needs, as a value of its own.
+
+use authlens_grammar::model::ActorId;
+
+use super::Compiler;
+use crate::actors::ActorSet;
+use crate::budget::Meter;
+use crate::circuit::{Atom, Circuit, Input, Node};
+use crate::error::Halt;
+
+/// In its circuit, a member is a position in `members`.
+#[derive(Clone)]
+pub(crate) struct Cone {
+    pub(crate) circuit: Circuit,
+    pub(crate) roots: Vec<Node>,
+    /// Holds exactly when the atoms of the circuit describe an admissible state.
+    pub(crate) admissible: Node,
+    /// The principals that the roots read, ascending.
+    pub(crate) members: Vec<ActorId>,
+}
+
+impl Compiler {
+    /// The principals that `root` reads.
+    pub(crate) fn support(&self, root: Node) -> ActorSet {
+        self.principals(&self.circuit.cone(&[root])).into_iter().collect()
+    }
+
+    fn principals(&self, nodes: &[Node]) -> Vec<ActorId> {
+        let mut members: Vec<ActorId> =
+            nodes.iter().filter_map(|&node| self.circuit.as_member(node)).map(ActorId).collect();
+        members.sort_unstable();
+        members
+    }
+
+    fn atoms(&self, nodes: &[Node]) -> Vec<Atom> {
+        let atom = |input| if let Input::State(atom, _) = input { Some(atom) } else { None };
+        let mut atoms: Vec<Atom> = self.circuit.inputs_of(nodes).filter_map(atom).collect();
+        atoms.sort_unstable();
+        atoms.dedup();
+        atoms
+    }
+
+    pub(crate) fn cone(&self, roots: &[Node], meter: &mut Meter) -> Result<Cone, Halt> {
+        let mut nodes = self.circuit.cone(roots);
+        let parts: Vec<Node> =
+            self.atoms(&nodes).iter().filter_map(|atom| self.admissible.part_of(atom.variable)).collect();
+        if !parts.is_empty() {
+            nodes = self.circuit.cone(&[roots, &parts].concat());
+        }
+        meter.tick(self.circuit.size_of(&nodes))?;
+        let members = self.principals(&nodes);
+
+        // Members come first and in order, so that a gate's operands need no sorting.
+        let mut circuit = Circuit::default();
+        let inputs: Vec<Node> = (0..members.len() as u32).map(|position| circuit.member(position)).collect();
+        let copies = self.circuit.copy(&nodes, &mut circuit, |node, _| {
+            let actor = ActorId(self.circuit.as_member(node)?);
+            members.binary_search(&actor).ok().map(|position| inputs[position])
+        });
+
+        let mut constraints: Vec<Node> = parts.iter().map(|&part| copies.at(part)).collect();
+        for pair in self.atoms(&nodes).windows(2).filter(|pair| pair[0].variable == pair[1].variable) {
+            let ordered = [circuit.input(Input::State(pair[0], true)), circuit.input(Input::State(pair[1], false))];
+            constraints.push(circuit.or(ordered));
+        }
+        let admissible = circuit.and(constraints);
+        Ok(Cone { circuit, roots: roots.iter().map(|&root| copies.at(root)).collect(), admissible, members })
+    }
+}

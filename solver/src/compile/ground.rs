@@ -1,0 +1,268 @@
+//! Expressions to circuit nodes.
+
+use authlens_grammar::model::{
+    Argument, Arm, Comparison, DefinitionId, ExprId, ExprKind, Model, Operand, OutcomeId, Value, VariableId,
+};
+
+use super::equations::Unknown;
+use super::{Compiler, World, compare};
+use crate::actors::ActorSet;
+use crate::budget::Meter;
+use crate::circuit::{Atom, Input, Node};
+use crate::error::Halt;
+use crate::roster::{Bound, local_set};
+
+/// Equations nested deeper than this go on a work list, so a chain of any length needs little stack.
+const INLINE_DEPTH: usize = 48;
+
+/// All that an expression's meaning depends on, besides the scenario.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Frame {
+    /// The outcome whose attributes are in force.
+    pub(super) context: Option<OutcomeId>,
+    pub(super) locals: Vec<Bound>,
+    /// Actors that enclosing `some`s have chosen. The result only has to be right while they act.
+    pub(super) chosen: ActorSet,
+    /// On the right of `needs`, a principal means the member itself, and only these can be members.
+    pub(super) parties: Option<ActorSet>,
+}
+
+impl Frame {
+    pub(super) fn new(context: Option<OutcomeId>) -> Self {
+        Frame { context, locals: Vec::new(), chosen: ActorSet::default(), parties: None }
+    }
+
+    pub(super) fn sets(&self) -> impl Iterator<Item = &ActorSet> {
+        self.locals.iter().filter_map(|local| if let Bound::Set(set) = local { Some(set) } else { None })
+    }
+}
+
+pub(super) struct Grounder<'g, 'b> {
+    pub(super) compiler: &'g mut Compiler,
+    pub(super) world: &'g World,
+    pub(super) model: &'g Model,
+    pub(super) meter: &'g mut Meter<'b>,
+    depth: usize,
+}
+
+impl<'g, 'b> Grounder<'g, 'b> {
+    pub(super) fn new(compiler: &'g mut Compiler, world: &'g World, meter: &'g mut Meter<'b>) -> Self {
+        Grounder { compiler, world, model: world.model(), meter, depth: 0 }
+    }
+
+    pub(super) fn unknown(&mut self, unknown: Unknown) -> Result<Node, Halt> {
+        let equations = &mut self.compiler.equations;
+        let number = match equations.numbers.get(&unknown) {
+            Some(&number) => number,
+            None => {
+                let number = equations.bodies.len() as u32;
+                equations.bodies.push(None);
+                equations.numbers.insert(unknown.clone(), number);
+                // A condition may be negated, so it cannot stay pending.
+                let is_condition = match unknown {
+                    Unknown::Call(definition, _) => !self.model.definitions[definition].is_stage,
+                    Unknown::Present(_) => true,
+                    _ => false,
+                };
+                if is_condition || self.depth < INLINE_DEPTH {
+                    self.define(number, unknown)?;
+                } else {
+                    equations.deferred.push((number, unknown));
+                }
+                number
+            }
+        };
+        let body = self.compiler.equations.bodies[number as usize];
+        Ok(body.unwrap_or_else(|| self.compiler.circuit.input(Input::Pending(number))))
+    }
+
+    pub(super) fn define_deferred(&mut self) -> Result<(), Halt> {
+        while let Some((number, unknown)) = self.compiler.equations.deferred.pop() {
+            self.define(number, unknown)?;
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, number: u32, unknown: Unknown) -> Result<(), Halt> {
+        self.meter.tick(8)?;
+        self.depth += 1;
+        let body = self.right_side(unknown)?;
+        self.depth -= 1;
+        self.compiler.equations.bodies[number as usize] = Some(body);
+        Ok(())
+    }
+
+    fn right_side(&mut self, unknown: Unknown) -> Result<Node, Halt> {
+        let (model, world) = (self.model, self.world);
+        match unknown {
+            Unknown::Call(definition, mut frame) => self.expr(model.definitions[definition].body, &mut frame),
+            Unknown::Outcome(outcome) => {
+                let context = self.compiler.context(outcome);
+                match model.outcomes[outcome].body {
+                    Some(body) => self.expr(body, &mut Frame::new(context)),
+                    None => self.unknown(Unknown::AnyRoute(context)),
+                }
+            }
+            Unknown::AnyRoute(context) => self.any_of(model.routes.ids().map(|route| Unknown::Route(route, context))),
+            Unknown::Route(route, context) => {
+                let route = &model.routes[route];
+                let parts: Vec<ExprId> = route.when.into_iter().chain([route.body]).collect();
+                self.chain(&parts, Node::FALSE, &mut Frame::new(context))
+            }
+            Unknown::Controlled(actor, context) => {
+                self.any_of(world.roster.controls_over(actor).iter().map(|&control| Unknown::Control(control, context)))
+            }
+            Unknown::Control(control, context) => self.expr(model.controls[control].by, &mut Frame::new(context)),
+            Unknown::Present(class) => {
+                model.classes[class].when.map_or(Ok(Node::TRUE), |when| self.expr(when, &mut Frame::new(None)))
+            }
+        }
+    }
+
+    fn any_of(&mut self, unknowns: impl Iterator<Item = Unknown>) -> Result<Node, Halt> {
+        let operands = unknowns.map(|unknown| self.unknown(unknown)).collect::<Result<Vec<_>, _>>()?;
+        Ok(self.compiler.circuit.or(operands))
+    }
+
+    pub(super) fn expr(&mut self, expr: ExprId, frame: &mut Frame) -> Result<Node, Halt> {
+        self.meter.tick(2)?;
+        if !self.compiler.circuit.has_room() {
+            self.meter.reserve(usize::MAX)?;
+        }
+        crate::deeper(|| self.form(&self.model.exprs[expr].kind, frame))
+    }
+
+    fn form(&mut self, kind: &ExprKind, frame: &mut Frame) -> Result<Node, Halt> {
+        Ok(match kind {
+            ExprKind::Constant(value) => Node::constant(*value),
+            ExprKind::Actor(actor) => self.acts(*actor, frame)?,
+            ExprKind::Bare(local) => match local_set(&frame.locals, *local).iter().next() {
+                Some(actor) => self.acts(actor, frame)?,
+                None => Node::FALSE,
+            },
+            ExprKind::Outcome(outcome) => self.unknown(Unknown::Outcome(*outcome))?,
+            ExprKind::Call(definition, arguments) => self.call(*definition, arguments, frame)?,
+            ExprKind::Not(operand) => {
+                let operand = self.expr(*operand, frame)?;
+                self.negate(operand)
+            }
+            ExprKind::And(operands) => self.chain(operands, Node::FALSE, frame)?,
+            ExprKind::Or(operands) => self.chain(operands, Node::TRUE, frame)?,
+            ExprKind::Implies(condition, then) => match self.expr(*condition, frame)? {
+                Node::FALSE => Node::TRUE,
+                condition => {
+                    let operands = [self.negate(condition), self.expr(*then, frame)?];
+                    self.compiler.circuit.or(operands)
+                }
+            },
+            ExprKind::Compare(operand, comparison, right) => {
+                let right = self.world.fixed(right, frame.context, &frame.locals);
+                self.comparison(*operand, *comparison, right, frame)
+            }
+            ExprKind::OneOf(operand, values) => {
+                let equal = |value| {
+                    let value = self.world.fixed(value, frame.context, &frame.locals);
+                    self.comparison(*operand, Comparison::Equal, value, frame)
+                };
+                let operands: Vec<Node> = values.iter().map(equal).collect();
+                self.compiler.circuit.or(operands)
+            }
+            ExprKind::Subset(part, whole) => {
+                Node::constant(self.members(*part, frame)?.difference(&self.members(*whole, frame)?).is_empty())
+            }
+            ExprKind::Any(set) => self.quorum(*set, |_| 1, frame)?,
+            ExprKind::All(set) => self.quorum(*set, ActorSet::len, frame)?,
+            ExprKind::Threshold(need, items) => {
+                self.weighted(self.world.fixed(need, frame.context, &frame.locals), items, frame)?
+            }
+            ExprKind::Some(set, body) => self.some(*set, *body, frame)?,
+            ExprKind::Match(arms) => self.first_match(arms, frame)?,
+        })
+    }
+
+    /// An `and`, which false decides, or an `or`, which true decides.
+    fn chain(&mut self, exprs: &[ExprId], decisive: Node, frame: &mut Frame) -> Result<Node, Halt> {
+        let mut operands = Vec::with_capacity(exprs.len());
+        for &expr in exprs {
+            match self.expr(expr, frame)? {
+                operand if operand == decisive => return Ok(decisive),
+                operand => operands.push(operand),
+            }
+        }
+        let circuit = &mut self.compiler.circuit;
+        Ok(if decisive == Node::TRUE { circuit.or(operands) } else { circuit.and(operands) })
+    }
+
+    fn call(&mut self, definition: DefinitionId, arguments: &[Argument], frame: &Frame) -> Result<Node, Halt> {
+        let locals = self.world.bind(arguments, frame.context, &frame.locals, self.meter)?;
+        let mut inner = Frame { locals, ..Frame::new(frame.context) };
+        if self.model.definitions[definition].is_stage {
+            inner.parties.clone_from(&frame.parties);
+            // A chosen actor that the arguments have nothing to do with would only multiply the equations.
+            let class = |actor| &self.model.classes[self.model.class_of(actor)].actors;
+            inner.chosen =
+                frame.chosen.iter().filter(|&actor| inner.sets().any(|set| set.meets(class(actor)))).collect();
+        }
+        self.unknown(Unknown::Call(definition, inner))
+    }
+
+    fn first_match(&mut self, arms: &[Arm], frame: &mut Frame) -> Result<Node, Halt> {
+        let mut reached = Vec::new();
+        for arm in arms {
+            let guard = arm.guard.map_or(Ok(Node::TRUE), |guard| self.expr(guard, frame))?;
+            if guard != Node::FALSE {
+                reached.push((guard, self.expr(arm.body, frame)?));
+            }
+            if guard == Node::TRUE {
+                break;
+            }
+        }
+        Ok(reached.into_iter().rev().fold(Node::FALSE, |later, (guard, body)| {
+            if body == later {
+                return body;
+            }
+            // An arm that always holds need not shut the later ones, nor be shut when they always hold.
+            let skipped = if body == Node::TRUE { Node::TRUE } else { self.negate(guard) };
+            let circuit = &mut self.compiler.circuit;
+            let taken = if later == Node::TRUE { body } else { circuit.and([guard, body]) };
+            let passed = circuit.and([skipped, later]);
+            circuit.or([taken, passed])
+        }))
+    }
+
+    fn negate(&mut self, condition: Node) -> Node {
+        if condition.is_constant() {
+            return Node::constant(condition == Node::FALSE);
+        }
+        self.compiler.circuit.dual_remembering(condition, &mut self.compiler.negations)
+    }
+
+    fn comparison(&mut self, operand: Operand, comparison: Comparison, right: Value, frame: &Frame) -> Node {
+        let Some(variable) = self.world.state_variable(operand) else {
+            return Node::constant(compare(self.world.read(operand, frame.context, &frame.locals), comparison, right));
+        };
+        let above = right.saturating_add(1);
+        match comparison {
+            Comparison::Less => self.at_least(variable, right, false),
+            Comparison::LessOrEqual => self.at_least(variable, above, false),
+            Comparison::Greater => self.at_least(variable, above, true),
+            Comparison::GreaterOrEqual => self.at_least(variable, right, true),
+            Comparison::Equal => {
+                let bounds = [self.at_least(variable, right, true), self.at_least(variable, above, false)];
+                self.compiler.circuit.and(bounds)
+            }
+            Comparison::NotEqual => {
+                let sides = [self.at_least(variable, right, false), self.at_least(variable, above, true)];
+                self.compiler.circuit.or(sides)
+            }
+        }
+    }
+
+    fn at_least(&mut self, variable: VariableId, at_least: Value, holds: bool) -> Node {
+        let (low, high) = self.model.variables[variable].ty.bounds();
+        if at_least <= low || at_least > high {
+            return Node::constant((at_least <= low) == holds);
+        }
+        self.compiler.circuit.input(Input::State(Atom { variable, at_least }, holds))
+    }
+}

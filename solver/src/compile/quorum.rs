@@ -1,0 +1,268 @@
+//! Grounds the forms that count actors, so that the members of a class stay interchangeable.
+
+use std::ops::Range;
+
+use authlens_grammar::model::{ActorId, ExprId, Item, SetId, SetKind, Term};
+use hashbrown::HashMap;
+
+use super::equations::Unknown;
+use super::ground::{Frame, Grounder};
+use crate::actors::ActorSet;
+use crate::circuit::{Node, Weight};
+use crate::error::Halt;
+use crate::roster::Bound;
+
+/// From this size on, actors with one presence and the same controls are counted together.
+const SMALLEST_BLOCK: usize = 4;
+
+/// Actors that act when `present`, if they take part or are `controlled`.
+struct Block {
+    present: Node,
+    controlled: Node,
+    members: Vec<Node>,
+    weight: Weight,
+}
+
+/// A threshold while its items are gathered.
+#[derive(Default)]
+struct Tally {
+    need: i128,
+    items: Vec<(Node, Weight)>,
+    blocks: Vec<Block>,
+}
+
+impl Grounder<'_, '_> {
+    pub(super) fn members(&mut self, set: SetId, frame: &Frame) -> Result<ActorSet, Halt> {
+        self.world.roster.members(set, &frame.locals, self.meter)
+    }
+
+    pub(super) fn acts(&mut self, actor: ActorId, frame: &Frame) -> Result<Node, Halt> {
+        if frame.chosen.contains(actor) {
+            return Ok(Node::TRUE);
+        }
+        let (present, controlled) = self.standing(actor, frame)?;
+        let member = self.member(actor, frame);
+        Ok(self.either_way(present, controlled, member))
+    }
+
+    fn either_way(&mut self, present: Node, controlled: Node, itself: Node) -> Node {
+        if (present, controlled) == (Node::TRUE, Node::FALSE) {
+            return itself;
+        }
+        let willing = self.compiler.circuit.or([itself, controlled]);
+        self.compiler.circuit.and([present, willing])
+    }
+
+    fn member(&mut self, actor: ActorId, frame: &Frame) -> Node {
+        if frame.parties.as_ref().unwrap_or(self.world.roster.everyone()).contains(actor) {
+            self.principal(actor)
+        } else {
+            Node::FALSE
+        }
+    }
+
+    fn principal(&mut self, actor: ActorId) -> Node {
+        let node = &mut self.compiler.members[actor.0 as usize];
+        if *node == Node::FALSE {
+            *node = self.compiler.circuit.member(actor.0);
+        }
+        *node
+    }
+
+    /// Whether the actor is present, and whether a control over it is met.
+    fn standing(&mut self, actor: ActorId, frame: &Frame) -> Result<(Node, Node), Halt> {
+        let roster = &self.world.roster;
+        if !roster.indirect().contains(actor) || frame.parties.is_some() && roster.everyone().contains(actor) {
+            return Ok((Node::TRUE, Node::FALSE));
+        }
+        let present = self.unknown(Unknown::Present(self.model.class_of(actor)))?;
+        if present == Node::FALSE || !roster.controlled().contains(actor) {
+            return Ok((present, Node::FALSE));
+        }
+        let cell = ActorId(roster.cell_of(actor).start);
+        Ok((present, self.unknown(Unknown::Controlled(cell, frame.context))?))
+    }
+
+    /// Leaves out the principals that cannot be members, so that `everyone` costs what the outcome's cone does.
+    fn possible(&self, set: ActorSet, frame: &Frame) -> ActorSet {
+        let Some(parties) = &frame.parties else { return set };
+        let everyone = self.world.roster.everyone();
+        if set.is(everyone) { parties.clone() } else { set.intersection(parties).union(&set.difference(everyone)) }
+    }
+
+    pub(super) fn quorum(&mut self, set: SetId, need: fn(&ActorSet) -> usize, frame: &Frame) -> Result<Node, Halt> {
+        let members = self.members(set, frame)?;
+        let need = need(&members);
+        if need == 1 && frame.chosen.is_empty() && frame.parties.is_none() && self.world.roster.indirect().is_empty() {
+            // Large models are mostly this.
+            self.meter.tick(members.len() / 4)?;
+            let operands: Vec<Node> = members.iter().map(|actor| self.principal(actor)).collect();
+            return Ok(self.compiler.circuit.or(operands));
+        }
+        let mut tally = Tally { need: need as i128, ..Tally::default() };
+        let whole = self.before_exceptions(set, frame)?;
+        self.count(&mut tally, members, &whole, 1, frame)?;
+        self.total(tally)
+    }
+
+    pub(super) fn weighted(&mut self, need: u64, items: &[Item], frame: &mut Frame) -> Result<Node, Halt> {
+        let mut tally = Tally { need: need.into(), ..Tally::default() };
+        for item in items.iter().filter(|item| item.weight > 0) {
+            match item.term {
+                Term::Expr(expr) => tally.items.push((self.expr(expr, frame)?, item.weight.into())),
+                Term::Each(set) => {
+                    let (members, whole) = (self.members(set, frame)?, self.before_exceptions(set, frame)?);
+                    self.count(&mut tally, members, &whole, item.weight.into(), frame)?;
+                }
+            }
+        }
+        self.total(tally)
+    }
+
+    /// The `a` of `a except b`, where a chosen actor might be put back into it.
+    fn before_exceptions(&mut self, set: SetId, frame: &Frame) -> Result<ActorSet, Halt> {
+        match self.model.sets[set].kind {
+            SetKind::Except(whole, _) if !frame.chosen.is_empty() => self.members(whole, frame),
+            _ => Ok(ActorSet::default()),
+        }
+    }
+
+    /// Adds an item for each of `members`.
+    ///
+    /// A chosen actor acts, so it may be counted or not if the need moves with it. It is counted where its
+    /// peers are: `k of s except p` becomes `k + 1 of s`, which is one node whichever `p` was chosen.
+    fn count(
+        &mut self,
+        tally: &mut Tally,
+        members: ActorSet,
+        whole: &ActorSet,
+        weight: Weight,
+        frame: &Frame,
+    ) -> Result<(), Halt> {
+        let mut counted = members;
+        if !frame.chosen.is_empty() {
+            let others = counted.difference(&frame.chosen);
+            let has_peers = |&actor: &ActorId| {
+                whole.contains(actor) || others.meets(&self.model.classes[self.model.class_of(actor)].actors)
+            };
+            let with_peers = others.union(&frame.chosen.iter().filter(has_peers).collect());
+            tally.need += (with_peers.len() as i128 - counted.len() as i128) * weight as i128;
+            counted = with_peers;
+        }
+        let counted = self.possible(counted, frame);
+        self.meter.tick(counted.len())?;
+
+        let mut blocks: Vec<Block> = Vec::new();
+        let mut positions = HashMap::new();
+        for cell in self.world.roster.cells(&counted) {
+            let (present, controlled) = self.standing(ActorId(cell.start), frame)?;
+            let position = *positions.entry((present, controlled)).or_insert(blocks.len());
+            if position == blocks.len() {
+                blocks.push(Block { present, controlled, members: Vec::new(), weight });
+            }
+            blocks[position].members.extend(cell.map(|actor| self.member(ActorId(actor), frame)));
+        }
+        for block in blocks {
+            let is_plain = (block.present, block.controlled) == (Node::TRUE, Node::FALSE);
+            if is_plain || block.members.len() < SMALLEST_BLOCK {
+                let acts = |member| (self.either_way(block.present, block.controlled, member), weight);
+                tally.items.extend(block.members.iter().copied().map(acts));
+            } else {
+                tally.blocks.push(block);
+            }
+        }
+        Ok(())
+    }
+
+    /// A block enters as "at least j of it act" for each j that can tip the sum, which keeps its members
+    /// as direct operands of the same gates.
+    fn total(&mut self, Tally { need, mut items, blocks }: Tally) -> Result<Node, Halt> {
+        let need = need.max(0) as Weight;
+        let full = |block: &Block| block.weight * block.members.len() as Weight;
+        let total = items.iter().map(|item| item.1).sum::<Weight>() + blocks.iter().map(full).sum::<Weight>();
+        if need == 0 || total < need {
+            return Ok(Node::constant(need == 0));
+        }
+        let mut required = Vec::new();
+        let mut left = need;
+        for block in &blocks {
+            let fewest = need.saturating_sub(total - full(block)).div_ceil(block.weight);
+            let most = need.div_ceil(block.weight).min(block.members.len() as Weight);
+            left = left.saturating_sub(fewest * block.weight);
+            for count in fewest.max(1)..=most {
+                self.meter.tick(block.members.len())?;
+                let themselves =
+                    self.compiler.circuit.threshold(count, block.members.iter().map(|&m| (m, 1)).collect());
+                let enough = self.either_way(block.present, block.controlled, themselves);
+                if count == fewest { required.push(enough) } else { items.push((enough, block.weight)) }
+            }
+        }
+        required.push(self.compiler.circuit.threshold(left, items));
+        Ok(self.compiler.circuit.and(required))
+    }
+
+    /// Grounds the body once for a whole run of interchangeable candidates, where that is enough.
+    ///
+    /// The body for one candidate is symmetric in the others. If two candidates give the same node, it is
+    /// symmetric in them all, and so is the body for each.
+    pub(super) fn some(&mut self, set: SetId, body: ExprId, frame: &mut Frame) -> Result<Node, Halt> {
+        let candidates = self.members(set, frame)?;
+        let candidates = self.possible(candidates, frame);
+        let mut groups: Vec<(Node, Vec<Range<u32>>)> = Vec::new();
+        let mut positions = HashMap::new();
+        let mut add = |node: Node, run: Range<u32>| {
+            let position = *positions.entry(node).or_insert(groups.len());
+            if position == groups.len() {
+                groups.push((node, Vec::new()));
+            }
+            groups[position].1.push(run);
+        };
+        for run in self.interchangeable(&candidates, frame) {
+            let first = self.with_chosen(ActorId(run.start), body, frame)?;
+            add(first, run.start..run.start + 1);
+            for actor in run.start + 1..run.end {
+                let node = self.with_chosen(ActorId(actor), body, frame)?;
+                if actor == run.start + 1 && node == first {
+                    add(node, actor..run.end);
+                    break;
+                }
+                add(node, actor..actor + 1);
+            }
+        }
+        let whole = self.before_exceptions(set, frame)?;
+        let whole = if groups.len() == 1 { whole } else { ActorSet::default() };
+        let mut choices = Vec::new();
+        for (node, runs) in groups.into_iter().filter(|group| group.0 != Node::FALSE) {
+            let mut tally = Tally { need: 1, ..Tally::default() };
+            self.count(&mut tally, ActorSet::from_ranges(runs), &whole, 1, frame)?;
+            let anyone = self.total(tally)?;
+            choices.push(self.compiler.circuit.and([anyone, node]));
+        }
+        Ok(self.compiler.circuit.or(choices))
+    }
+
+    /// `set`, cut into runs that neither the model nor the frame tells apart.
+    fn interchangeable(&self, set: &ActorSet, frame: &Frame) -> Vec<Range<u32>> {
+        let mut runs = Vec::new();
+        for Range { mut start, end } in self.world.roster.cells(set) {
+            while start < end {
+                let sets = frame.sets().chain([&frame.chosen]).chain(&frame.parties);
+                let next = sets.map(|set| set.next_edge(start)).fold(end, u32::min);
+                runs.push(start..next);
+                start = next;
+            }
+        }
+        runs
+    }
+
+    fn with_chosen(&mut self, actor: ActorId, body: ExprId, frame: &mut Frame) -> Result<Node, Halt> {
+        let single = ActorSet::single(actor);
+        let chosen = frame.chosen.union(&single);
+        let outer = std::mem::replace(&mut frame.chosen, chosen);
+        frame.locals.push(Bound::Set(single));
+        let node = self.expr(body, frame);
+        frame.locals.pop();
+        frame.chosen = outer;
+        node
+    }
+}

@@ -1,0 +1,166 @@
+//! The minimal sets of every gate, from the inputs up.
+
+use std::rc::Rc;
+
+use super::bits::Bits;
+use super::choices::Choices;
+use super::subsets::SubsetIndex;
+use crate::budget::Meter;
+use crate::circuit::{Gate, Node, fold_threshold};
+use crate::engine::Core;
+use crate::error::Halt;
+use crate::family::{Families, Family};
+
+/// A product is thinned out whenever it has grown by this many sets, or has doubled.
+const BATCH: usize = 1 << 20;
+/// From this many choices on, searching beats multiplying them out.
+const MANY_CHOICES: usize = 6;
+
+/// Sets of which none lies within another.
+#[derive(Default)]
+struct Antichain<const WORDS: usize>(Vec<Bits<WORDS>>);
+
+type Shared<const WORDS: usize> = Rc<Antichain<WORDS>>;
+
+impl<const WORDS: usize> Antichain<WORDS> {
+    fn support(&self) -> Bits<WORDS> {
+        self.0.iter().fold(Bits::EMPTY, |support, &set| support | set)
+    }
+}
+
+pub(super) fn solve<const WORDS: usize>(
+    core: &Core,
+    families: &mut Families,
+    meter: &mut Meter,
+) -> Result<Family, Halt> {
+    let circuit = core.circuit;
+    let cone = circuit.cone(&[core.root]);
+    let mut readers = vec![0u32; circuit.len()];
+    cone.iter().flat_map(|&node| circuit.operands(node)).for_each(|operand| readers[operand.index()] += 1);
+    let mut values: Vec<Shared<WORDS>> = vec![Rc::default(); circuit.len()];
+    let mut builder = Builder { core, meter };
+    for &node in &cone {
+        let operands = circuit.operands(node);
+        values[node.index()] =
+            builder.gate(node, operands.iter().map(|operand| values[operand.index()].clone()).collect())?;
+        for operand in operands {
+            readers[operand.index()] -= 1;
+            if readers[operand.index()] == 0 {
+                values[operand.index()] = Rc::default();
+            }
+        }
+    }
+    let mut sets = values[core.root.index()].0.clone();
+    sets.sort_unstable_by_key(Bits::prefix_key);
+    core.family(sets.into_iter().map(Bits::iter), families, meter)
+}
+
+struct Builder<'a, 'b> {
+    core: &'a Core<'a>,
+    meter: &'a mut Meter<'b>,
+}
+
+impl Builder<'_, '_> {
+    fn gate<const WORDS: usize>(&mut self, node: Node, operands: Vec<Shared<WORDS>>) -> Result<Shared<WORDS>, Halt> {
+        let circuit = self.core.circuit;
+        let of = |sets: &[Bits<WORDS>]| Rc::new(Antichain(sets.to_vec()));
+        match circuit.gate(node) {
+            Gate::Constant(false) => Ok(of(&[])),
+            Gate::Constant(true) | Gate::Input(_) => Ok(of(&[circuit.as_member(node).into_iter().collect()])),
+            Gate::Or => self.union(&operands),
+            Gate::And => self.conjunction(operands),
+            Gate::Threshold { need, weights } => {
+                let mut results = vec![of(&[]), of(&[Bits::EMPTY])];
+                let result = fold_threshold(need, weights, [0, 1], |position, with, without| {
+                    let joined = self.product(&operands[position], &results[with])?;
+                    results.push(self.union(&[joined, results[without].clone()])?);
+                    Ok(results.len() - 1)
+                })?;
+                Ok(results.swap_remove(result))
+            }
+        }
+    }
+
+    fn conjunction<const WORDS: usize>(&mut self, mut operands: Vec<Shared<WORDS>>) -> Result<Shared<WORDS>, Halt> {
+        let is_choice = |operand: &Shared<WORDS>| !operand.0.is_empty() && operand.0.iter().all(|set| set.len() == 1);
+        if operands.iter().filter(|operand| is_choice(operand)).count() >= MANY_CHOICES {
+            let edges = operands.extract_if(.., |operand| is_choice(operand)).map(|operand| operand.support().iter());
+            let choices = Choices::new(edges, self.core.variables.len(), self.core.cap);
+            let mut sets = Vec::new();
+            choices.search(
+                &mut |prefix: &[u32], last| sets.push(prefix.iter().copied().chain([last]).collect()),
+                self.meter,
+            )?;
+            operands.push(Rc::new(Antichain(sets)));
+        }
+        operands.sort_by_key(|operand| operand.0.len());
+        operands
+            .iter()
+            .try_fold(Rc::new(Antichain(vec![Bits::EMPTY])), |so_far, operand| self.product(&so_far, operand))
+    }
+
+    fn union<const WORDS: usize>(&mut self, operands: &[Shared<WORDS>]) -> Result<Shared<WORDS>, Halt> {
+        let total: usize = operands.iter().map(|operand| operand.0.len()).sum();
+        self.meter.tick(operands.len() + total * WORDS / 8)?;
+        self.meter.reserve(total * WORDS * 8)?;
+        let (mut seen, mut independent) = (Bits::EMPTY, true);
+        for operand in operands {
+            let support = operand.support();
+            independent &= (seen & support).is_empty() && operand.0.first() != Some(&Bits::EMPTY);
+            seen = seen | support;
+        }
+        let sets = operands.iter().flat_map(|operand| &operand.0).copied().collect();
+        Ok(Rc::new(Antichain(if independent { sets } else { self.minimal(sets)? })))
+    }
+
+    fn product<const WORDS: usize>(
+        &mut self,
+        left: &Shared<WORDS>,
+        right: &Shared<WORDS>,
+    ) -> Result<Shared<WORDS>, Halt> {
+        let independent = (left.support() & right.support()).is_empty();
+        let mut sets = Vec::new();
+        let (mut lefts, mut rights) = (left.0.clone(), right.0.clone());
+        if !independent {
+            // A set that satisfies the other side already needs nothing added.
+            for (own, other) in [(&mut lefts, right), (&mut rights, left)] {
+                let index = SubsetIndex::new(other.0.clone(), self.meter)?;
+                for set in std::mem::take(own) {
+                    if index.has_subset(&set, false, self.meter)? { sets.push(set) } else { own.push(set) }
+                }
+            }
+        }
+        let mut thin_at = sets.len() + BATCH;
+        for &set in &lefts {
+            self.meter.tick(1 + rights.len() * WORDS / 8)?;
+            let joined = rights.iter().map(|&other| set | other);
+            if self.core.is_capped() {
+                let cost = |set: &Bits<WORDS>| {
+                    set.iter().map(|variable| self.core.variables[variable as usize].cost).sum::<u32>()
+                };
+                sets.extend(joined.filter(|set| cost(set) <= self.core.cap));
+            } else {
+                sets.extend(joined);
+            }
+            if !independent && sets.len() >= thin_at {
+                sets = self.minimal(sets)?;
+                thin_at = sets.len() + sets.len().max(BATCH);
+            }
+        }
+        Ok(Rc::new(Antichain(if independent { sets } else { self.minimal(sets)? })))
+    }
+
+    fn minimal<const WORDS: usize>(&mut self, mut sets: Vec<Bits<WORDS>>) -> Result<Vec<Bits<WORDS>>, Halt> {
+        self.meter.tick(sets.len() * 2)?;
+        sets.sort_unstable();
+        sets.dedup();
+        let index = SubsetIndex::new(sets, self.meter)?;
+        let mut kept = Vec::new();
+        for set in index.sets() {
+            if !index.has_subset(set, true, self.meter)? {
+                kept.push(*set);
+            }
+        }
+        Ok(kept)
+    }
+}

@@ -1,0 +1,95 @@
+//! An index that says whether any of many sets lies within a given one.
+
+use super::bits::Bits;
+use crate::budget::Meter;
+use crate::error::Halt;
+
+/// Scanning this many sets is quicker than descending further.
+const BUCKET: usize = 24;
+const SAMPLE: usize = 12;
+
+/// A run of sets, split by one variable at each level. The regions stand in depth-first order.
+struct Region<const WORDS: usize> {
+    /// What all its sets hold. A set without that has no subset here.
+    common: Bits<WORDS>,
+    min_size: u32,
+    /// The next region that is not inside this one. A bucket has nothing inside.
+    after: u32,
+    start: u32,
+    end: u32,
+}
+
+pub(super) struct SubsetIndex<const WORDS: usize> {
+    sets: Vec<Bits<WORDS>>,
+    regions: Vec<Region<WORDS>>,
+}
+
+impl<const WORDS: usize> SubsetIndex<WORDS> {
+    /// The sets must be distinct.
+    pub(super) fn new(sets: Vec<Bits<WORDS>>, meter: &mut Meter) -> Result<Self, Halt> {
+        let mut index = SubsetIndex { sets, regions: Vec::new() };
+        index.split(0, index.sets.len(), &mut vec![0; WORDS * 64], meter)?;
+        Ok(index)
+    }
+
+    fn split(&mut self, start: usize, end: usize, tally: &mut [u8], meter: &mut Meter) -> Result<(), Halt> {
+        meter.tick(4 + (end - start) * WORDS / 8)?;
+        let sets = &mut self.sets[start..end];
+        let (common, seen) =
+            sets.iter().fold((Bits::FULL, Bits::EMPTY), |(common, seen), &set| (common & set, seen | set));
+        let own = self.regions.len();
+        self.regions.push(Region { common, min_size: 0, after: 0, start: start as u32, end: end as u32 });
+        let varying = seen - common;
+        self.regions[own].min_size = if sets.len() <= BUCKET || varying.is_empty() {
+            sets.iter().map(Bits::len).min().unwrap_or(u32::MAX)
+        } else {
+            // The variable that a sample finds in nearest to half of the sets.
+            let sample =
+                || sets.iter().step_by(sets.len() / SAMPLE).take(SAMPLE).flat_map(|&set| (set & varying).iter());
+            sample().for_each(|variable| tally[variable as usize] += 1);
+            let balance = |&variable: &u32| tally[variable as usize].abs_diff(SAMPLE as u8 / 2);
+            let pivot = varying.iter().min_by_key(balance).unwrap_or_default();
+            sample().for_each(|variable| tally[variable as usize] = 0);
+
+            let mut middle = 0;
+            for position in 0..sets.len() {
+                let goes_first = !sets[position].contains(pivot);
+                sets.swap(middle, position);
+                middle += usize::from(goes_first);
+            }
+            let mut min_size = u32::MAX;
+            for (from, to) in [(start, start + middle), (start + middle, end)] {
+                let half = self.regions.len();
+                crate::deeper(|| self.split(from, to, tally, meter))?;
+                min_size = min_size.min(self.regions[half].min_size);
+            }
+            min_size
+        };
+        self.regions[own].after = self.regions.len() as u32;
+        Ok(())
+    }
+
+    pub(super) fn sets(&self) -> &[Bits<WORDS>] {
+        &self.sets
+    }
+
+    /// Whether a set lies within `set`; if `strictly`, `set` itself does not count.
+    #[inline]
+    pub(super) fn has_subset(&self, set: &Bits<WORDS>, strictly: bool, meter: &mut Meter) -> Result<bool, Halt> {
+        let too_large = set.len() + u32::from(!strictly);
+        let (mut next, mut work, mut found) = (0, 0, false);
+        while let (Some(region), false) = (self.regions.get(next), found) {
+            work += 2;
+            next += 1;
+            if region.min_size >= too_large || !region.common.is_subset(set) {
+                next = region.after as usize;
+            } else if region.after as usize == next {
+                let bucket = &self.sets[region.start as usize..region.end as usize];
+                work += bucket.len() / 2;
+                found = bucket.iter().any(|other| other.is_subset(set) && !(strictly && other == set));
+            }
+        }
+        meter.tick(1 + work * WORDS / 16)?;
+        Ok(found)
+    }
+}

@@ -1,0 +1,85 @@
+//! The engines. Each finds the minimal sets of a [`Core`]; the planner says which one runs.
+
+pub(crate) mod bitset;
+pub(crate) mod sat;
+pub(crate) mod zdd;
+
+use crate::budget::Meter;
+use crate::circuit::{Circuit, Node};
+use crate::error::Halt;
+use crate::family::{Families, Family, Trie};
+use crate::reduce::{Quantifier, Quotient};
+
+/// A circuit that no reduction splits further. Its members are positions in `variables`.
+pub(crate) struct Core<'c> {
+    pub(crate) circuit: &'c Circuit,
+    pub(crate) root: Node,
+    pub(crate) quantifier: Quantifier,
+    pub(crate) variables: Vec<Variable>,
+    /// An engine may leave out the sets that cost more than this.
+    pub(crate) cap: u32,
+}
+
+/// A principal, a module, or a token for a count of interchangeable ones.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Variable {
+    /// The sets that it stands for. In a class, only the highest token of a set stands for anything.
+    pub(crate) factor: Family,
+    pub(crate) class: u32,
+    /// The fewest principals that it adds to a set.
+    pub(crate) cost: u32,
+}
+
+impl<'c> Core<'c> {
+    /// `leaves` gives the sets that each of the quotient's original members stands for.
+    pub(crate) fn new(
+        quotient: &'c Quotient,
+        leaves: &[Family],
+        quantifier: Quantifier,
+        cap: u32,
+        families: &mut Families,
+        meter: &mut Meter,
+    ) -> Result<Self, Halt> {
+        let mut variables: Vec<Variable> = Vec::with_capacity(quotient.tokens.len());
+        for tokens in quotient.tokens.chunk_by(|a, b| a.class == b.class) {
+            let parts: Vec<Family> =
+                quotient.classes[tokens[0].class as usize].iter().map(|&m| leaves[m as usize]).collect();
+            let mut paid = 0;
+            for token in tokens {
+                let factor = families.choose(token.count as usize, &parts, meter)?;
+                let size = families.min_size(factor);
+                variables.push(Variable { factor, class: token.class, cost: size - paid });
+                paid = size;
+            }
+        }
+        Ok(Core { circuit: &quotient.circuit, root: quotient.roots[0], quantifier, variables, cap })
+    }
+
+    pub(crate) fn is_capped(&self) -> bool {
+        self.cap != u32::MAX
+    }
+
+    /// The family of these sets of variables, each ascending.
+    pub(crate) fn family<S: IntoIterator<Item = u32>>(
+        &self,
+        sets: impl IntoIterator<Item = S>,
+        families: &mut Families,
+        meter: &mut Meter,
+    ) -> Result<Family, Halt> {
+        let mut trie = Trie::new();
+        let mut factors = Vec::new();
+        for set in sets {
+            factors.clear();
+            let mut class = None;
+            for variable in set.into_iter().map(|variable| self.variables[variable as usize]) {
+                if class.replace(variable.class) == Some(variable.class) {
+                    factors.pop();
+                }
+                factors.push(variable.factor);
+            }
+            meter.tick(1 + factors.len() / 4)?;
+            trie.add(families, &factors);
+        }
+        Ok(trie.finish(families))
+    }
+}

@@ -1,0 +1,203 @@
+//! Operations on zero-suppressed diagrams that hold antichains. One stands for the monotone function
+//! whose minimal solutions it holds.
+
+use super::kernel::{Branch, Kernel, Key, ONE, Op, Ref, ZERO};
+use crate::budget::Meter;
+use crate::error::Halt;
+
+/// What each level costs, and the cheapest and dearest set of each node so far.
+pub(super) struct Costs {
+    pub(super) by_level: Vec<u32>,
+    bounds: Vec<(u32, u32)>,
+}
+
+impl Costs {
+    pub(super) fn new(by_level: Vec<u32>) -> Self {
+        Costs { by_level, bounds: vec![(u32::MAX / 2, 0), (0, 0)] }
+    }
+
+    #[inline]
+    fn bounds(&mut self, kernel: &Kernel, node: Ref) -> (u32, u32) {
+        while self.bounds.len() <= node.0 as usize {
+            let Branch { level, low, high } = kernel.at(Ref(self.bounds.len() as u32));
+            let (low, high, cost) =
+                (self.bounds[low.0 as usize], self.bounds[high.0 as usize], self.by_level[level as usize]);
+            self.bounds.push((low.0.min(high.0 + cost), low.1.max(high.1 + cost)));
+        }
+        self.bounds[node.0 as usize]
+    }
+}
+
+impl Kernel {
+    /// The top level of the two, and each one's sets without and with it.
+    #[inline(always)]
+    fn split(&self, f: Ref, g: Ref) -> (u32, (Ref, Ref), (Ref, Ref)) {
+        let (left, right) = (self.at(f), self.at(g));
+        let level = left.level.min(right.level);
+        let sides =
+            |own: Ref, branch: Branch| if branch.level == level { (branch.low, branch.high) } else { (own, ZERO) };
+        (level, sides(f, left), sides(g, right))
+    }
+
+    /// `f` with other sides, which is often `f`.
+    #[inline(always)]
+    fn with_sides(&mut self, f: Ref, old: Branch, low: Ref, high: Ref, meter: &Meter) -> Result<Ref, Halt> {
+        if (low, high) == (old.low, old.high) { Ok(f) } else { self.zdd(old.level, low, high, meter) }
+    }
+
+    /// The sets of `f` that are not in `g`.
+    pub(super) fn difference(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+        if f <= ONE {
+            return Ok(if f == g { ZERO } else { f });
+        }
+        let left = self.at(f);
+        let mut right = self.at(g);
+        while right.level < left.level {
+            g = right.low;
+            right = self.at(g);
+        }
+        if g <= ONE || f == g {
+            return Ok(if f == g { ZERO } else { f });
+        }
+        let key = Key::new(Op::Difference, f, g);
+        if let Some(result) = self.cached(key) {
+            return Ok(result);
+        }
+        meter.tick(1)?;
+        let (low, high) = if left.level < right.level {
+            (self.difference(left.low, g, meter)?, left.high)
+        } else {
+            (self.difference(left.low, right.low, meter)?, self.difference(left.high, right.high, meter)?)
+        };
+        let result = self.with_sides(f, left, low, high, meter)?;
+        Ok(self.remember(key, result))
+    }
+
+    /// The sets of `f` that hold no set of `g`.
+    fn non_supersets(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+        if f <= ONE {
+            return Ok(if g == ONE { ZERO } else { f });
+        }
+        let left = self.at(f);
+        let mut right = self.at(g);
+        while right.level < left.level {
+            g = right.low;
+            right = self.at(g);
+        }
+        if g <= ONE || f == g {
+            return Ok(if g == ZERO { f } else { ZERO });
+        }
+        let key = Key::new(Op::NonSupersets, f, g);
+        if let Some(result) = self.cached(key) {
+            return Ok(result);
+        }
+        meter.tick(1)?;
+        let (g0, g1) = if right.level == left.level { (right.low, right.high) } else { (g, ZERO) };
+        let low = self.non_supersets(left.low, g0, meter)?;
+        let high = self.non_supersets(left.high, g1, meter)?;
+        let high = self.non_supersets(high, g0, meter)?;
+        let result = self.with_sides(f, left, low, high, meter)?;
+        Ok(self.remember(key, result))
+    }
+
+    /// The minimal sets of the two together: their `or`.
+    pub(super) fn union(&mut self, f: Ref, g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+        let (f, g) = (f.min(g), f.max(g));
+        if f <= ONE || f == g {
+            return Ok(if f == ZERO { g } else { f });
+        }
+        let key = Key::new(Op::Union, f, g);
+        if let Some(result) = self.cached(key) {
+            return Ok(result);
+        }
+        meter.tick(1)?;
+        let (level, (f0, f1), (g0, g1)) = self.split(f, g);
+        let low = self.union(f0, g0, meter)?;
+        // No set of `f1` holds one of `f0`, so each side need only be checked against the other.
+        let (f1, g1) = (self.non_supersets(f1, g0, meter)?, self.non_supersets(g1, f0, meter)?);
+        let high = self.union(f1, g1, meter)?;
+        let result = self.zdd(level, low, high, meter)?;
+        Ok(self.remember(key, result))
+    }
+
+    /// The minimal unions of a set of each: their `and`.
+    pub(super) fn join(&mut self, f: Ref, g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+        let (f, g) = (f.min(g), f.max(g));
+        if f <= ONE || f == g {
+            return Ok(if f == ZERO { f } else { g });
+        }
+        let key = Key::new(Op::Join, f, g);
+        if let Some(result) = self.cached(key) {
+            return Ok(result);
+        }
+        meter.tick(1)?;
+        let (level, (f0, f1), (g0, g1)) = self.split(f, g);
+        let low = self.join(f0, g0, meter)?;
+        let high = if f1 == ZERO || g1 == ZERO {
+            let high = if f1 == ZERO { self.join(f0, g1, meter)? } else { self.join(f1, g0, meter)? };
+            self.non_supersets(high, low, meter)?
+        } else {
+            let (f_with, g_with) = (self.union(f0, f1, meter)?, self.union(g0, g1, meter)?);
+            let high = self.join(f_with, g_with, meter)?;
+            self.difference(high, low, meter)?
+        };
+        let result = self.zdd(level, low, high, meter)?;
+        Ok(self.remember(key, result))
+    }
+
+    /// The sets of `f` that cost at most `cap`.
+    pub(super) fn within(&mut self, f: Ref, cap: u32, costs: &mut Costs, meter: &mut Meter) -> Result<Ref, Halt> {
+        let (cheapest, dearest) = costs.bounds(self, f);
+        if cheapest > cap || dearest <= cap {
+            return Ok(if cheapest > cap { ZERO } else { f });
+        }
+        let key = Key::new(Op::Within, f, ZERO).capped(cap);
+        if let Some(result) = self.cached(key) {
+            return Ok(result);
+        }
+        meter.tick(1)?;
+        let Branch { level, low, high } = self.at(f);
+        let low = self.within(low, cap, costs, meter)?;
+        let high = cap
+            .checked_sub(costs.by_level[level as usize])
+            .map_or(Ok(ZERO), |left| self.within(high, left, costs, meter))?;
+        let result = self.zdd(level, low, high, meter)?;
+        Ok(self.remember(key, result))
+    }
+
+    /// The sets of the [`join`](Self::join) that cost at most `cap`.
+    pub(super) fn join_within(
+        &mut self,
+        f: Ref,
+        g: Ref,
+        cap: u32,
+        costs: &mut Costs,
+        meter: &mut Meter,
+    ) -> Result<Ref, Halt> {
+        let (f, g) = (self.within(f, cap, costs, meter)?, self.within(g, cap, costs, meter)?);
+        let (f, g) = (f.min(g), f.max(g));
+        if f <= ONE || f == g || costs.bounds(self, f).1 + costs.bounds(self, g).1 <= cap {
+            return self.join(f, g, meter);
+        }
+        let key = Key::new(Op::Join, f, g).capped(cap + 1);
+        if let Some(result) = self.cached(key) {
+            return Ok(result);
+        }
+        meter.tick(1)?;
+        let (level, (f0, f1), (g0, g1)) = self.split(f, g);
+        let low = self.join_within(f0, g0, cap, costs, meter)?;
+        let mut high = ZERO;
+        if let Some(left) = cap.checked_sub(costs.by_level[level as usize]) {
+            for (a, b) in [(f1, g1), (f1, g0), (f0, g1)] {
+                if a != ZERO && b != ZERO {
+                    let joined = self.join_within(a, b, left, costs, meter)?;
+                    high = self.union(high, joined, meter)?;
+                }
+            }
+            let smaller = self.within(low, left, costs, meter)?;
+            high = self.non_supersets(high, smaller, meter)?;
+        }
+        let result = self.zdd(level, low, high, meter)?;
+        Ok(self.remember(key, result))
+    }
+}

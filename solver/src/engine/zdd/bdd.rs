@@ -1,0 +1,75 @@
+//! Boolean functions as binary decision diagrams, and their minimal solutions.
+
+use super::kernel::{Branch, Kernel, Key, ONE, Op, Ref, ZERO};
+use crate::budget::Meter;
+use crate::error::Halt;
+
+impl Kernel {
+    /// The conjunction if `AND`, and else the disjunction.
+    #[inline(always)]
+    pub(super) fn apply<const AND: bool>(&mut self, f: Ref, g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+        let (f, g) = (f.min(g), f.max(g));
+        if f <= ONE {
+            return Ok(if (f == ONE) == AND { g } else { f });
+        }
+        if f == g { Ok(f) } else { self.apply_below::<AND>(f, g, meter) }
+    }
+
+    fn apply_below<const AND: bool>(&mut self, f: Ref, g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+        let key = Key::new(if AND { Op::And } else { Op::Or }, f, g);
+        let (left, right) = (self.at(f), self.at(g));
+        if let Some(result) = self.cached(key) {
+            return Ok(result);
+        }
+        meter.tick(1)?;
+        let level = left.level.min(right.level);
+        let sides =
+            |own: Ref, branch: Branch| if branch.level == level { (branch.low, branch.high) } else { (own, own) };
+        let ((f0, f1), (g0, g1)) = (sides(f, left), sides(g, right));
+        let (low, high) = (self.apply::<AND>(f0, g0, meter)?, self.apply::<AND>(f1, g1, meter)?);
+        let result = match (Branch { level, low, high }) {
+            same if same == left => f,
+            same if same == right => g,
+            _ => self.bdd(level, low, high, meter)?,
+        };
+        Ok(self.remember(key, result))
+    }
+
+    /// Removes the levels that are `bound`: for every value of them if `ALL`, and else for some.
+    pub(super) fn quantify<const ALL: bool>(&mut self, f: Ref, bound: &[bool], meter: &mut Meter) -> Result<Ref, Halt> {
+        if f <= ONE {
+            return Ok(f);
+        }
+        let key = Key::new(Op::Quantify, f, ZERO);
+        if let Some(result) = self.cached(key) {
+            return Ok(result);
+        }
+        meter.tick(1)?;
+        let Branch { level, low, high } = self.at(f);
+        let (low, high) = (self.quantify::<ALL>(low, bound, meter)?, self.quantify::<ALL>(high, bound, meter)?);
+        let result = if bound[level as usize] {
+            self.apply::<ALL>(low, high, meter)?
+        } else {
+            self.bdd(level, low, high, meter)?
+        };
+        Ok(self.remember(key, result))
+    }
+
+    /// The minimal solutions of a monotone function, as a ZDD. `known` has a slot for each node up to `f`.
+    ///
+    /// A minimal solution of the high side is needless only if it solves the low side too, and is then one
+    /// of that side's minimal solutions. So a plain difference does what Rauzy's superset filter does.
+    pub(super) fn minimal_solutions(&mut self, f: Ref, known: &mut [Ref], meter: &mut Meter) -> Result<Ref, Halt> {
+        if f <= ONE {
+            return Ok(f);
+        }
+        if known[f.0 as usize] == ZERO {
+            meter.tick(1)?;
+            let Branch { level, low, high } = self.at(f);
+            let (low, high) = (self.minimal_solutions(low, known, meter)?, self.minimal_solutions(high, known, meter)?);
+            let high = self.difference(high, low, meter)?;
+            known[f.0 as usize] = self.zdd(level, low, high, meter)?;
+        }
+        Ok(known[f.0 as usize])
+    }
+}

@@ -1,0 +1,150 @@
+//! The node store and operation cache that binary and zero-suppressed diagrams share.
+
+use crate::budget::Meter;
+use crate::error::Halt;
+
+/// A node. As a BDD the terminals are false and true; as a ZDD, no set and just the empty set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Ref(pub(super) u32);
+
+pub(super) const ZERO: Ref = Ref(0);
+pub(super) const ONE: Ref = Ref(1);
+
+/// Below every variable.
+pub(super) const TERMINAL: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Branch {
+    pub(super) level: u32,
+    pub(super) low: Ref,
+    pub(super) high: Ref,
+}
+
+/// What a cached result answers. A cap on cost is added in the higher bits.
+#[derive(Clone, Copy)]
+pub(super) enum Op {
+    And = 1,
+    Or,
+    Quantify,
+    Difference,
+    Union,
+    Join,
+    NonSupersets,
+    Within,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Key(Ref, Ref, u32);
+
+impl Key {
+    #[inline(always)]
+    pub(super) fn new(op: Op, left: Ref, right: Ref) -> Self {
+        Key(left, right, op as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn capped(self, cap: u32) -> Self {
+        Key(self.0, self.1, self.2 | cap << 4)
+    }
+}
+
+const FIRST_SLOTS: usize = 1 << 8;
+
+#[inline(always)]
+fn mix(a: Ref, b: Ref, c: u32) -> u32 {
+    let pair = u64::from(a.0) << 32 | u64::from(b.0);
+    let product = u128::from(pair ^ u64::from(c).wrapping_mul(0xd6e8_feb8_6659_fd93)) * 0x9e37_79b9_7f4a_7c15;
+    ((product >> 64) as u64 ^ product as u64) as u32
+}
+
+pub(super) struct Kernel {
+    nodes: Vec<Branch>,
+    /// Open addressing. A slot holds a node's hash beside its number, so that neither a miss nor growing
+    /// has to read the nodes.
+    unique: Vec<u64>,
+    /// Direct-mapped, and so lossy.
+    cache: Vec<(Key, Ref)>,
+}
+
+impl Kernel {
+    pub(super) fn new() -> Self {
+        let terminal = |own| Branch { level: TERMINAL, low: own, high: own };
+        Kernel {
+            nodes: vec![terminal(ZERO), terminal(ONE)],
+            unique: vec![0; FIRST_SLOTS],
+            cache: vec![Default::default(); FIRST_SLOTS / 2],
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn at(&self, node: Ref) -> Branch {
+        self.nodes[node.0 as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn cached(&self, key: Key) -> Option<Ref> {
+        let (stored, result) = self.cache[mix(key.0, key.1, key.2) as usize & (self.cache.len() - 1)];
+        (stored == key).then_some(result)
+    }
+
+    #[inline(always)]
+    pub(super) fn remember(&mut self, key: Key, result: Ref) -> Ref {
+        let slot = mix(key.0, key.1, key.2) as usize & (self.cache.len() - 1);
+        self.cache[slot] = (key, result);
+        result
+    }
+
+    #[inline(always)]
+    pub(super) fn bdd(&mut self, level: u32, low: Ref, high: Ref, meter: &Meter) -> Result<Ref, Halt> {
+        if low == high { Ok(low) } else { self.node(Branch { level, low, high }, meter) }
+    }
+
+    #[inline(always)]
+    pub(super) fn zdd(&mut self, level: u32, low: Ref, high: Ref, meter: &Meter) -> Result<Ref, Halt> {
+        if high == ZERO { Ok(low) } else { self.node(Branch { level, low, high }, meter) }
+    }
+
+    #[inline]
+    fn node(&mut self, branch: Branch, meter: &Meter) -> Result<Ref, Halt> {
+        let hash = mix(branch.low, branch.high, branch.level);
+        let mask = self.unique.len() - 1;
+        let mut slot = hash as usize & mask;
+        while self.unique[slot] != 0 {
+            let entry = self.unique[slot];
+            if (entry >> 32) as u32 == hash && self.nodes[entry as u32 as usize] == branch {
+                return Ok(Ref(entry as u32));
+            }
+            slot = (slot + 1) & mask;
+        }
+        let node = Ref(self.nodes.len() as u32);
+        self.nodes.push(branch);
+        self.unique[slot] = u64::from(hash) << 32 | u64::from(node.0);
+        if self.nodes.len() * 8 > self.unique.len() * 5 {
+            self.grow(meter)?;
+        }
+        Ok(node)
+    }
+
+    #[cold]
+    fn grow(&mut self, meter: &Meter) -> Result<(), Halt> {
+        let slots = self.unique.len() * if self.unique.len() < 1 << 16 { 4 } else { 2 };
+        // Node numbers are 32 bits wide.
+        meter.reserve(if slots as u64 > 1 << 32 { usize::MAX } else { slots * 16 })?;
+        for entry in std::mem::replace(&mut self.unique, vec![0; slots]).into_iter().filter(|&entry| entry != 0) {
+            let mut slot = (entry >> 32) as usize & (slots - 1);
+            while self.unique[slot] != 0 {
+                slot = (slot + 1) & (slots - 1);
+            }
+            self.unique[slot] = entry;
+        }
+        // An entry belongs in one of the copies of its slot, and is harmless in the others.
+        while self.cache.len() < slots / 4 {
+            self.cache.extend_from_within(..);
+        }
+        Ok(())
+    }
+}

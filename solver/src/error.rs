@@ -1,0 +1,55 @@
+//! Why work ends without an answer.
+
+use authlens_grammar::diagnostic::Diagnostic;
+
+/// The budget that ran out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Stopped {
+    #[error("the time limit ran out")]
+    Timeout,
+    #[error("the memory limit ran out")]
+    Memory,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+    /// The spans point into the model's sources.
+    #[error("{}", .0.first().map_or("the model is not valid", |first| &first.message))]
+    Invalid(Vec<Diagnostic>),
+    /// An answer failed its recheck, which is a bug.
+    #[error("{0}")]
+    Internal(String),
+}
+
+/// Why a step inside the solver gave up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halt {
+    Stopped(Stopped),
+    /// The steps granted by [`Meter::within`](crate::budget::Meter::within) are spent. It ends there.
+    Allowance,
+    /// Whoever reads a stream wants no more of it.
+    Closed,
+}
+
+impl Halt {
+    pub(crate) fn stopped(self) -> Option<Stopped> {
+        match self {
+            Halt::Stopped(stopped) => Some(stopped),
+            Halt::Allowance | Halt::Closed => None,
+        }
+    }
+}
+
+impl From<Stopped> for Halt {
+    fn from(stopped: Stopped) -> Self {
+        Halt::Stopped(stopped)
+    }
+}
+
+impl From<Halt> for Error {
+    fn from(halt: Halt) -> Self {
+        halt.stopped().map_or_else(|| Error::Internal(format!("work ended early: {halt:?}")), Error::Stopped)
+    }
+}

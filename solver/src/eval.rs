@@ -1,0 +1,245 @@
+//! A plain evaluator of the model itself, for one coalition in one state.
+//!
+//! It shares no circuit, reduction or search with the solver, and so can recheck their answers.
+
+use authlens_grammar::model::{
+    ActorId, ControlId, DefinitionId, ExprId, ExprKind, Model, Operand, OutcomeId, RouteId, SetId, Term, Value,
+};
+use hashbrown::{HashMap, HashSet};
+
+use crate::actors::ActorSet;
+use crate::budget::Meter;
+use crate::compile::{World, compare};
+use crate::error::Halt;
+use crate::roster::{Bound, local_set};
+use crate::state::State;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Scope {
+    /// The outcome whose attributes are in force.
+    pub(crate) context: Option<OutcomeId>,
+    pub(crate) locals: Vec<Bound>,
+    /// On the right of `needs`, a principal means the member itself.
+    pub(crate) in_person: bool,
+}
+
+impl Scope {
+    pub(crate) fn of(outcome: OutcomeId) -> Self {
+        Scope { context: Some(outcome), ..Scope::default() }
+    }
+}
+
+/// Something with a name, which holds or does not.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Fact {
+    Call(DefinitionId, Scope),
+    Outcome(OutcomeId),
+    Route(RouteId, OutcomeId),
+    Control(ControlId, Option<OutcomeId>),
+}
+
+pub(crate) struct Evaluator<'e, 'b> {
+    world: &'e World,
+    model: &'e Model,
+    state: &'e State,
+    coalition: &'e ActorSet,
+    meter: &'e mut Meter<'b>,
+    /// Each fact that holds, and how many were known before it. It rests on those alone.
+    derived: HashMap<Fact, usize>,
+    /// The facts tried in this round. One that is met again, in a cycle, counts as not yet derived.
+    tried: HashSet<Fact>,
+}
+
+impl<'e, 'b> Evaluator<'e, 'b> {
+    pub(crate) fn new(world: &'e World, state: &'e State, coalition: &'e ActorSet, meter: &'e mut Meter<'b>) -> Self {
+        Evaluator {
+            world,
+            model: world.model(),
+            state,
+            coalition,
+            meter,
+            derived: HashMap::new(),
+            tried: HashSet::new(),
+        }
+    }
+
+    pub(crate) fn realises(&mut self, outcome: OutcomeId) -> Result<bool, Halt> {
+        self.settle(|this| this.fact(Fact::Outcome(outcome)))
+    }
+
+    pub(crate) fn holds(&mut self, expr: ExprId, scope: &Scope) -> Result<bool, Halt> {
+        self.settle(|this| this.expr(expr, &mut scope.clone()))
+    }
+
+    pub(crate) fn state_is_admissible(&mut self) -> Result<bool, Halt> {
+        for &condition in self.model.admits.iter().chain(&self.model.given) {
+            if !self.expr(condition, &mut Scope::default())? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Asks again until the answer is yes or a round derives nothing new, which is the least solution.
+    fn settle(&mut self, question: impl Fn(&mut Self) -> Result<bool, Halt>) -> Result<bool, Halt> {
+        loop {
+            self.tried.clear();
+            let known = self.derived.len();
+            if question(self)? {
+                return Ok(true);
+            }
+            if self.derived.len() == known {
+                return Ok(false);
+            }
+        }
+    }
+
+    fn fact(&mut self, fact: Fact) -> Result<bool, Halt> {
+        if self.derived.contains_key(&fact) {
+            return Ok(true);
+        }
+        if !self.tried.insert(fact.clone()) {
+            return Ok(false);
+        }
+        self.meter.tick(8)?;
+        let model = self.model;
+        let holds = match &fact {
+            Fact::Call(definition, scope) => self.expr(model.definitions[*definition].body, &mut scope.clone())?,
+            Fact::Control(control, context) => {
+                self.expr(model.controls[*control].by, &mut Scope { context: *context, ..Scope::default() })?
+            }
+            Fact::Route(route, outcome) => {
+                let (route, mut scope) = (&model.routes[*route], Scope::of(*outcome));
+                !self.any(route.when.into_iter().chain([route.body]), |this, expr| Ok(!this.expr(expr, &mut scope)?))?
+            }
+            Fact::Outcome(outcome) => match model.outcomes[*outcome].body {
+                Some(body) => self.expr(body, &mut Scope::of(*outcome))?,
+                None => self.any(model.routes.ids(), |this, route| this.fact(Fact::Route(route, *outcome)))?,
+            },
+        };
+        if holds {
+            self.derived.insert(fact, self.derived.len());
+        }
+        Ok(holds)
+    }
+
+    fn any<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut test: impl FnMut(&mut Self, T) -> Result<bool, Halt>,
+    ) -> Result<bool, Halt> {
+        for item in items {
+            if test(self, item)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn expr(&mut self, expr: ExprId, scope: &mut Scope) -> Result<bool, Halt> {
+        self.meter.tick(1)?;
+        crate::deeper(|| self.form(&self.model.exprs[expr].kind, scope))
+    }
+
+    fn form(&mut self, kind: &ExprKind, scope: &mut Scope) -> Result<bool, Halt> {
+        let world = self.world;
+        Ok(match kind {
+            ExprKind::Constant(value) => *value,
+            ExprKind::Actor(actor) => self.acts(*actor, scope)?,
+            ExprKind::Bare(local) => {
+                self.any(local_set(&scope.locals, *local).iter(), |this, actor| this.acts(actor, scope))?
+            }
+            ExprKind::Outcome(outcome) => self.fact(Fact::Outcome(*outcome))?,
+            ExprKind::Call(definition, arguments) => {
+                let locals = world.bind(arguments, scope.context, &scope.locals, self.meter)?;
+                self.fact(Fact::Call(
+                    *definition,
+                    Scope { locals, context: scope.context, in_person: scope.in_person },
+                ))?
+            }
+            ExprKind::Not(operand) => !self.expr(*operand, scope)?,
+            ExprKind::And(operands) => !self.any(operands, |this, &operand| Ok(!this.expr(operand, scope)?))?,
+            ExprKind::Or(operands) => self.any(operands, |this, &operand| this.expr(operand, scope))?,
+            ExprKind::Implies(condition, then) => !self.expr(*condition, scope)? || self.expr(*then, scope)?,
+            ExprKind::Compare(operand, comparison, right) => {
+                compare(self.read(*operand, scope), *comparison, world.fixed(right, scope.context, &scope.locals))
+            }
+            ExprKind::OneOf(operand, values) => values
+                .iter()
+                .any(|value| world.fixed(value, scope.context, &scope.locals) == self.read(*operand, scope)),
+            ExprKind::Subset(part, whole) => {
+                self.members(*part, scope)?.difference(&self.members(*whole, scope)?).is_empty()
+            }
+            ExprKind::Any(set) => !self.acting(*set, scope)?.is_empty(),
+            ExprKind::All(set) => self.acting(*set, scope)?.len() == self.members(*set, scope)?.len(),
+            ExprKind::Threshold(need, items) => {
+                let mut sum = 0;
+                for item in items {
+                    let count = match item.term {
+                        Term::Expr(expr) => usize::from(self.expr(expr, scope)?),
+                        Term::Each(set) => self.acting(set, scope)?.len(),
+                    };
+                    sum += count as u128 * u128::from(item.weight);
+                }
+                sum >= world.fixed(need, scope.context, &scope.locals).into()
+            }
+            ExprKind::Some(set, body) => {
+                let acting = self.acting(*set, scope)?;
+                self.any(acting, |this, actor| {
+                    scope.locals.push(Bound::Set(ActorSet::single(actor)));
+                    let holds = this.expr(*body, scope);
+                    scope.locals.pop();
+                    holds
+                })?
+            }
+            ExprKind::Match(arms) => {
+                for arm in arms {
+                    if arm.guard.map_or(Ok(true), |guard| self.expr(guard, scope))? {
+                        return self.expr(arm.body, scope);
+                    }
+                }
+                false
+            }
+        })
+    }
+
+    fn read(&self, operand: Operand, scope: &Scope) -> Value {
+        match self.world.state_variable(operand) {
+            Some(variable) => self.state.value(self.model, variable),
+            None => self.world.read(operand, scope.context, &scope.locals),
+        }
+    }
+
+    fn members(&mut self, set: SetId, scope: &Scope) -> Result<ActorSet, Halt> {
+        self.world.roster.members(set, &scope.locals, self.meter)
+    }
+
+    fn acting(&mut self, set: SetId, scope: &Scope) -> Result<Vec<ActorId>, Halt> {
+        let (members, roster) = (self.members(set, scope)?, &self.world.roster);
+        let mut candidates = members.intersection(self.coalition);
+        if !(scope.in_person && members.is(roster.everyone())) {
+            candidates = candidates.union(&members.intersection(roster.controlled()));
+        }
+        let mut acting = Vec::new();
+        for actor in candidates.iter() {
+            if self.acts(actor, scope)? {
+                acting.push(actor);
+            }
+        }
+        Ok(acting)
+    }
+
+    fn acts(&mut self, actor: ActorId, scope: &Scope) -> Result<bool, Halt> {
+        self.meter.tick(2)?;
+        let class = &self.model.classes[self.model.class_of(actor)];
+        let takes_part = !class.is_role && self.coalition.contains(actor);
+        if scope.in_person && !class.is_role {
+            return Ok(takes_part);
+        }
+        if !class.when.map_or(Ok(true), |when| self.expr(when, &mut Scope::default()))? {
+            return Ok(false);
+        }
+        let controls = self.world.roster.controls_over(actor);
+        Ok(takes_part || self.any(controls, |this, &control| this.fact(Fact::Control(control, scope.context)))?)
+    }
+}

@@ -1,0 +1,227 @@
+//! Lists a family's sets one at a time, with no allocation for each.
+
+use super::count::saturating_binomial;
+use super::{Families, Family, Shape};
+
+/// What lets a cursor pass over many sets at once.
+pub(crate) struct Skips {
+    totals: Vec<u64>,
+    pub(crate) largest_set: u32,
+}
+
+impl Families {
+    pub(crate) fn skips(&self, root: Family) -> Skips {
+        let mut largest = vec![0; root.index() + 1];
+        for index in 0..largest.len() {
+            largest[index] = match self.shapes[index] {
+                Shape::None => 0,
+                Shape::Branch { factor, with, without } => {
+                    (largest[factor.index()] + largest[with.index()]).max(largest[without.index()])
+                }
+                _ => self.min_sizes[index],
+            };
+        }
+        Skips { totals: self.totals(root), largest_set: largest[root.index()] }
+    }
+}
+
+impl Skips {
+    pub(crate) fn total(&self) -> u64 {
+        self.totals.last().copied().unwrap_or_default()
+    }
+}
+
+/// A family still to be joined to the current set, and those after it.
+#[derive(Clone, Copy)]
+struct Rest {
+    family: Family,
+    next: u32,
+    /// The fewest members that this family and those after it add.
+    min_size: u32,
+}
+
+/// A place from which the search goes on, with a way to get back there.
+#[derive(Clone, Copy)]
+struct Point {
+    family: Family,
+    /// Within a choice of members: how many were taken, and how many were looked at.
+    taken: u32,
+    passed: u32,
+    rest: u32,
+    rests: u32,
+    size: u32,
+}
+
+pub(crate) struct Cursor {
+    cap: u32,
+    points: Vec<Point>,
+    /// Linked lists that share their tails. The first entry ends them all.
+    rests: Vec<Rest>,
+    trail: Vec<u32>,
+    /// The members of the trail as bits, and a bit for each word that is not zero.
+    words: Vec<u64>,
+    summary: Vec<u64>,
+    sorted: Vec<u32>,
+}
+
+impl Cursor {
+    /// A cursor that passes over the sets of more than `cap` members.
+    pub(crate) fn new(families: &Families, cap: u32) -> Self {
+        let words = (families.members as usize).div_ceil(64);
+        Cursor {
+            cap,
+            points: Vec::new(),
+            rests: vec![Rest { family: Family::EMPTY_SET, next: 0, min_size: 0 }],
+            trail: Vec::new(),
+            words: vec![0; words],
+            summary: vec![0; words.div_ceil(64)],
+            sorted: vec![0; families.members as usize],
+        }
+    }
+
+    /// Starts over, on the product of `factors`.
+    pub(crate) fn start(&mut self, families: &Families, factors: impl IntoIterator<Item = Family>) {
+        self.points.clear();
+        self.rests.truncate(1);
+        let rest = factors.into_iter().fold(0, |rest, factor| self.postpone(families, factor, rest));
+        let min_size = self.rests[rest as usize].min_size;
+        if min_size <= self.cap && min_size != super::NO_SET {
+            let rests = self.rests.len() as u32;
+            self.points.push(Point { family: Family::EMPTY_SET, taken: 0, passed: 0, rest, rests, size: 0 });
+        }
+    }
+
+    /// The next set, ascending.
+    #[inline]
+    pub(crate) fn next(&mut self, families: &Families) -> Option<&[u32]> {
+        let point = self.resume()?;
+        if self.cap == u32::MAX {
+            self.descend::<false>(families, point, |_, _| false);
+        } else {
+            self.descend::<true>(families, point, |_, _| false);
+        }
+        let mut size = 0;
+        for (high, &summary) in self.summary.iter().enumerate() {
+            let mut summary = summary;
+            while summary != 0 {
+                let index = high * 64 + summary.trailing_zeros() as usize;
+                summary &= summary - 1;
+                let mut word = self.words[index];
+                while word != 0 {
+                    self.sorted[size] = index as u32 * 64 + word.trailing_zeros();
+                    word &= word - 1;
+                    size += 1;
+                }
+            }
+        }
+        Some(&self.sorted[..size])
+    }
+
+    /// Passes over `sets` sets. The cursor must have no cap.
+    pub(crate) fn skip(&mut self, families: &Families, skips: &Skips, mut sets: u64) {
+        while sets > 0 {
+            let Some(point) = self.resume() else { return };
+            self.descend::<false>(families, point, |cursor, point| {
+                let mut below = match families.shapes[point.family.index()] {
+                    Shape::Choose { count, start, end } => {
+                        saturating_binomial(end - start - point.passed, count - point.taken)
+                    }
+                    _ => skips.totals.get(point.family.index()).copied().unwrap_or(1),
+                };
+                let mut rest = point.rest;
+                while rest != 0 && below <= sets {
+                    let Rest { family, next, .. } = cursor.rests[rest as usize];
+                    (below, rest) = (below.saturating_mul(skips.totals[family.index()]), next);
+                }
+                let skipped = below <= sets;
+                sets -= if skipped { below } else { 0 };
+                skipped
+            });
+        }
+    }
+
+    #[inline]
+    fn resume(&mut self) -> Option<Point> {
+        let point = self.points.pop()?;
+        for member in self.trail.drain(point.size as usize..) {
+            let index = member as usize / 64;
+            self.words[index] &= !(1 << (member % 64));
+            self.summary[index / 64] &= !(u64::from(self.words[index] == 0) << (index % 64));
+        }
+        self.rests.truncate(point.rests as usize);
+        Some(point)
+    }
+
+    #[inline]
+    fn take(&mut self, member: u32) {
+        let index = member as usize / 64;
+        self.words[index] |= 1 << (member % 64);
+        self.summary[index / 64] |= 1 << (index % 64);
+        self.trail.push(member);
+    }
+
+    #[inline]
+    fn postpone(&mut self, families: &Families, family: Family, next: u32) -> u32 {
+        if family == Family::EMPTY_SET {
+            return next;
+        }
+        let min_size = families.min_size(family).saturating_add(self.rests[next as usize].min_size);
+        self.rests.push(Rest { family, next, min_size });
+        self.rests.len() as u32 - 1
+    }
+
+    #[inline]
+    fn remember(&mut self, point: Point) {
+        self.points.push(Point { rests: self.rests.len() as u32, size: self.trail.len() as u32, ..point });
+    }
+
+    /// Completes a set, or leaves off where `abandon` says so. Every point that is remembered leads to a
+    /// set within the cap, so there are no dead ends.
+    #[inline]
+    fn descend<const CAPPED: bool>(
+        &mut self,
+        families: &Families,
+        mut at: Point,
+        mut abandon: impl FnMut(&Self, &Point) -> bool,
+    ) {
+        while !abandon(self, &at) {
+            match families.shapes[at.family.index()] {
+                Shape::Branch { factor, with, without } => {
+                    let room = || self.cap - self.trail.len() as u32 - self.rests[at.rest as usize].min_size;
+                    if CAPPED && families.min_size(factor) + families.min_size(with) > room() {
+                        at.family = without;
+                        continue;
+                    }
+                    if without != Family::NONE && !(CAPPED && families.min_size(without) > room()) {
+                        self.remember(Point { family: without, ..at });
+                    }
+                    if let Some(member) = families.as_member(factor) {
+                        self.take(member);
+                        at.family = with;
+                    } else {
+                        (at.family, at.rest) = (factor, self.postpone(families, with, at.rest));
+                    }
+                    continue;
+                }
+                Shape::Choose { count, start, end } => {
+                    if end - start - at.passed > count - at.taken {
+                        self.remember(Point { passed: at.passed + 1, ..at });
+                    }
+                    self.take(families.pool[(start + at.passed) as usize]);
+                    (at.taken, at.passed) = (at.taken + 1, at.passed + 1);
+                    if at.taken < count {
+                        continue;
+                    }
+                    (at.taken, at.passed) = (0, 0);
+                }
+                Shape::Member(member) => self.take(member),
+                Shape::EmptySet | Shape::None => {}
+            }
+            if at.rest == 0 {
+                return;
+            }
+            let rest = self.rests[at.rest as usize];
+            (at.family, at.rest) = (rest.family, rest.next);
+        }
+    }
+}

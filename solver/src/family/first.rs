@@ -1,0 +1,160 @@
+//! The first sets of a family, by size and then by their members, without looking at the others.
+//!
+//! Joining a set with another that it does not meet keeps this order, so each part need only supply its own
+//! first few (lazy k-best, after Huang and Chiang).
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use num_bigint::BigUint;
+
+use super::{Counts, Cursor, Families, Family, Shape};
+use crate::budget::Meter;
+use crate::error::Halt;
+
+type Set = Rc<[u32]>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Source {
+    /// Ranks in `factor` and in `with`.
+    Joined(usize, usize),
+    Without(usize),
+}
+
+/// Until its set is fetched, a candidate has a lower bound for a size, and goes first among that size.
+type Candidate = Reverse<(u32, Option<Set>, Source)>;
+
+#[derive(Default)]
+struct Ranking {
+    sets: Vec<Set>,
+    candidates: BinaryHeap<Candidate>,
+}
+
+impl Families {
+    /// Up to `limit` sets of at most `cap` members. `counts` only helps to pick the method.
+    pub(crate) fn first(
+        &self,
+        root: Family,
+        limit: usize,
+        cap: u32,
+        counts: Option<&Counts>,
+        found: &mut Vec<Vec<u32>>,
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
+        if let Some(size) = counts.and_then(|counts| size_worth_sorting(counts, limit)) {
+            let mut cursor = Cursor::new(self, size);
+            cursor.start(self, [root]);
+            while let Some(set) = cursor.next(self) {
+                found.push(set.to_vec());
+                meter.tick(16).inspect_err(|_| found.truncate(limit))?;
+            }
+            found.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+            found.truncate(limit);
+            return Ok(());
+        }
+        let mut ranker = Ranker { families: self, rankings: HashMap::new(), meter };
+        for rank in 0..limit {
+            match ranker.nth(root, rank)? {
+                Some(set) if set.len() <= cap as usize => found.push(set.to_vec()),
+                _ => break,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The size up to which there are enough sets, if they are not many more than that.
+fn size_worth_sorting(counts: &Counts, limit: usize) -> Option<u32> {
+    let mut sets = BigUint::ZERO;
+    let enough = counts.by_size.iter().find(|(_, count)| {
+        sets += count;
+        sets >= limit.into()
+    });
+    let (size, _) = enough.or(counts.by_size.last())?;
+    (sets <= limit.saturating_mul(4).into()).then_some(*size as u32)
+}
+
+struct Ranker<'r, 'b> {
+    families: &'r Families,
+    rankings: HashMap<Family, Ranking>,
+    meter: &'r mut Meter<'b>,
+}
+
+impl Ranker<'_, '_> {
+    fn nth(&mut self, family: Family, rank: usize) -> Result<Option<Set>, Halt> {
+        let families = self.families;
+        let mut ranking = match families.shapes[family.index()] {
+            Shape::None => return Ok(None),
+            Shape::EmptySet => return Ok((rank == 0).then(|| Set::from([]))),
+            Shape::Member(member) => return Ok((rank == 0).then(|| Set::from([member]))),
+            _ => self.rankings.remove(&family).unwrap_or_default(),
+        };
+        while ranking.sets.len() <= rank {
+            let next = match families.shapes[family.index()] {
+                Shape::Choose { count, start, end } => {
+                    next_choice(families.pooled(start, end), count as usize, ranking.sets.last())
+                }
+                Shape::Branch { factor, with, without } => {
+                    crate::deeper(|| self.next_of_branch(&mut ranking, factor, with, without))?
+                }
+                _ => None,
+            };
+            let Some(next) = next else { break };
+            self.meter.tick(8 + next.len() / 8)?;
+            ranking.sets.push(next);
+        }
+        let set = ranking.sets.get(rank).cloned();
+        self.rankings.insert(family, ranking);
+        Ok(set)
+    }
+
+    fn next_of_branch(
+        &mut self,
+        ranking: &mut Ranking,
+        factor: Family,
+        with: Family,
+        without: Family,
+    ) -> Result<Option<Set>, Halt> {
+        let Ranking { sets, candidates } = ranking;
+        if sets.is_empty() {
+            let joined = self.families.min_size(factor) + self.families.min_size(with);
+            candidates.push(Reverse((joined, None, Source::Joined(0, 0))));
+            candidates.push(Reverse((self.families.min_size(without), None, Source::Without(0))));
+        }
+        while let Some(Reverse((size, set, source))) = candidates.pop() {
+            if set.is_some() {
+                let successors = match source {
+                    Source::Joined(left, right) => {
+                        [Some(Source::Joined(left, right + 1)), (right == 0).then_some(Source::Joined(left + 1, 0))]
+                    }
+                    Source::Without(rank) => [Some(Source::Without(rank + 1)), None],
+                };
+                candidates.extend(successors.into_iter().flatten().map(|source| Reverse((size, None, source))));
+                return Ok(set);
+            }
+            let fetched = match source {
+                Source::Without(rank) => self.nth(without, rank)?,
+                Source::Joined(left, right) => {
+                    self.nth(factor, left)?.zip(self.nth(with, right)?).map(|(left, right)| {
+                        let mut joined = [&left[..], &right[..]].concat();
+                        joined.sort();
+                        Set::from(joined)
+                    })
+                }
+            };
+            candidates.extend(fetched.map(|set| Reverse((set.len() as u32, Some(set), source))));
+        }
+        Ok(None)
+    }
+}
+
+/// The `count` of `members` that come after `previous`.
+fn next_choice(members: &[u32], count: usize, previous: Option<&Set>) -> Option<Set> {
+    let Some(previous) = previous else { return Some(members[..count].into()) };
+    let last = &members[members.len() - count..];
+    let moved = (0..count).rfind(|&position| previous[position] != last[position])?;
+    let from = members.partition_point(|&member| member <= previous[moved]);
+    Some(previous[..moved].iter().chain(&members[from..][..count - moved]).copied().collect())
+}

@@ -1,0 +1,200 @@
+//! Families of sets, held as a graph of unions and products. Every engine answers in this form, and every
+//! count, list, filter and score is read from it.
+//!
+//! The two sides of a union share no set, and the two sides of a product share no member. So each set has
+//! exactly one derivation, and counts simply add and multiply.
+
+mod count;
+mod cursor;
+mod filter;
+mod first;
+mod patterns;
+mod score;
+mod trie;
+
+use std::ops::Range;
+
+pub use count::Counts;
+pub(crate) use cursor::{Cursor, Skips};
+pub use patterns::{MAX_PATTERNS, Pattern};
+pub(crate) use trie::Trie;
+
+use crate::budget::Meter;
+use crate::error::Halt;
+
+/// A family in its [`Families`]. Its parts are older than it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Family(u32);
+
+impl Family {
+    /// No set at all.
+    pub(crate) const NONE: Family = Family(0);
+    /// Just the empty set.
+    pub(crate) const EMPTY_SET: Family = Family(1);
+
+    /// Just the set of that one member.
+    pub(crate) fn member(member: u32) -> Family {
+        Family(member + 2)
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Shape {
+    None,
+    EmptySet,
+    Member(u32),
+    /// Each set of `factor` joined with each of `with`, and the sets of `without`.
+    Branch {
+        factor: Family,
+        with: Family,
+        without: Family,
+    },
+    /// Any `count` of the ascending members `pool[start..end]`.
+    Choose {
+        count: u32,
+        start: u32,
+        end: u32,
+    },
+}
+
+/// The smallest size in a family that has no set.
+pub(crate) const NO_SET: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Families {
+    members: u32,
+    shapes: Vec<Shape>,
+    min_sizes: Vec<u32>,
+    pool: Vec<u32>,
+}
+
+impl Families {
+    pub(crate) fn new(members: usize) -> Self {
+        let members = members as u32;
+        Families {
+            members,
+            shapes: [Shape::None, Shape::EmptySet].into_iter().chain((0..members).map(Shape::Member)).collect(),
+            min_sizes: [NO_SET, 0].into_iter().chain((0..members).map(|_| 1)).collect(),
+            pool: Vec::new(),
+        }
+    }
+
+    pub(crate) fn min_size(&self, family: Family) -> u32 {
+        self.min_sizes[family.index()]
+    }
+
+    #[inline]
+    pub(crate) fn as_member(&self, family: Family) -> Option<u32> {
+        Some(family.0.wrapping_sub(2)).filter(|&member| member < self.members)
+    }
+
+    fn push(&mut self, shape: Shape, min_size: u32) -> Family {
+        self.shapes.push(shape);
+        self.min_sizes.push(min_size);
+        Family(self.shapes.len() as u32 - 1)
+    }
+
+    pub(crate) fn branch(&mut self, factor: Family, with: Family, without: Family) -> Family {
+        match (factor, with, without) {
+            (Family::NONE, _, _) | (_, Family::NONE, _) => without,
+            (only, Family::EMPTY_SET, Family::NONE) | (Family::EMPTY_SET, only, Family::NONE) => only,
+            _ => {
+                let min_size = (self.min_size(factor) + self.min_size(with)).min(self.min_size(without));
+                self.push(Shape::Branch { factor, with, without }, min_size)
+            }
+        }
+    }
+
+    /// Forgets every family that `work` made, if it fails.
+    pub(crate) fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Halt>) -> Result<T, Halt> {
+        let (shapes, pool) = (self.shapes.len(), self.pool.len());
+        work(self).inspect_err(|_| {
+            self.shapes.truncate(shapes);
+            self.min_sizes.truncate(shapes);
+            self.pool.truncate(pool);
+        })
+    }
+
+    fn pool_of(&mut self, members: &[u32]) -> Range<u32> {
+        self.pool.extend_from_slice(members);
+        (self.pool.len() - members.len()) as u32..self.pool.len() as u32
+    }
+
+    fn choose_pooled(&mut self, count: usize, members: Range<u32>) -> Family {
+        match members.len() {
+            _ if count == 0 => Family::EMPTY_SET,
+            size if size < count => Family::NONE,
+            1 => Family::member(self.pool[members.start as usize]),
+            _ => self.push(Shape::Choose { count: count as u32, start: members.start, end: members.end }, count as u32),
+        }
+    }
+
+    /// The minimal sets that hold a set of each of `count` of the `parts`: antichains with no member in common.
+    pub(crate) fn choose(&mut self, count: usize, parts: &[Family], meter: &mut Meter) -> Result<Family, Halt> {
+        let count = count.saturating_sub(parts.iter().filter(|&&part| part == Family::EMPTY_SET).count());
+        let mut members: Vec<u32> = parts.iter().filter_map(|&part| self.as_member(part)).collect();
+        members.sort_unstable();
+        let members = self.pool_of(&members);
+        let mut others: Vec<Family> = parts.iter().copied().filter(|part| part.0 >= self.members + 2).collect();
+        meter.tick(parts.len())?;
+        if count > members.len() + others.len() {
+            return Ok(Family::NONE);
+        }
+        if count == members.len() + others.len() {
+            others.insert(0, self.choose_pooled(members.len(), members));
+            return Ok(self.product(&others));
+        }
+        // `ways[j]` takes j of the members and of the other parts so far.
+        let fewest = count.saturating_sub(others.len());
+        let mut ways = vec![Family::NONE; count + 1];
+        for (taken, way) in ways.iter_mut().enumerate().skip(fewest) {
+            *way = self.choose_pooled(taken, members.clone());
+        }
+        for (done, &part) in others.iter().rev().enumerate() {
+            let needed = (count + done + 1).saturating_sub(others.len()).max(1)..=count.min(members.len() + done + 1);
+            for taken in needed.rev() {
+                meter.tick(1)?;
+                ways[taken] = self.branch(part, ways[taken - 1], ways[taken]);
+            }
+        }
+        Ok(ways[count])
+    }
+
+    /// Balanced, so that the work on the sets of a long product is not quadratic.
+    fn product(&mut self, factors: &[Family]) -> Family {
+        match factors {
+            [] => Family::EMPTY_SET,
+            [only] => *only,
+            _ => {
+                let (left, right) = factors.split_at(factors.len() / 2);
+                let (left, right) = (self.product(left), self.product(right));
+                self.branch(left, right, Family::NONE)
+            }
+        }
+    }
+
+    /// The families that `root` is made of, itself included, parts first.
+    fn parts(&self, root: Family) -> Vec<Family> {
+        let mut used = vec![false; root.index() + 1];
+        used[root.index()] = true;
+        let mut parts = Vec::new();
+        for index in (0..used.len()).rev() {
+            if used[index] {
+                parts.push(Family(index as u32));
+                if let Shape::Branch { factor, with, without } = self.shapes[index] {
+                    [factor, with, without].into_iter().for_each(|part| used[part.index()] = true);
+                }
+            }
+        }
+        parts.reverse();
+        parts
+    }
+
+    fn pooled(&self, start: u32, end: u32) -> &[u32] {
+        &self.pool[start as usize..end as usize]
+    }
+}

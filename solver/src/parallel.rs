@@ -1,0 +1,153 @@
+//! Threads that leave the order of results as one thread would have it.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
+use std::thread;
+
+use crate::budget::Budget;
+use crate::error::Halt;
+
+/// Jobs go to a thread in batches of up to this many, since most take only microseconds.
+const LARGEST_BATCH: usize = 64;
+const CHUNK_BYTES: usize = 64 << 10;
+const CHUNKS_AHEAD: usize = 16;
+
+/// Pulls `jobs` in order on the calling thread, runs `work` on the budget's threads, and hands the
+/// results to `consume` in order, until that returns `false`.
+pub fn in_order<J: Send, R: Send>(
+    budget: &Budget,
+    jobs: impl Iterator<Item = J>,
+    work: impl Fn(J) -> R + Sync,
+    mut consume: impl FnMut(R) -> bool,
+) {
+    let mut jobs = jobs.fuse();
+    let first: Vec<J> = jobs.by_ref().take(2).collect();
+    let alone = first.len() < 2 || budget.threads() == 1;
+    let mut jobs = first.into_iter().chain(jobs);
+    if !alone && pooled(budget.threads(), &mut jobs, &work, &mut consume) {
+        return;
+    }
+    let _ = jobs.all(|job| consume(work(job)));
+}
+
+/// `false`: no thread could be started, and no job was taken.
+fn pooled<J: Send, R: Send>(
+    threads: usize,
+    jobs: &mut impl Iterator<Item = J>,
+    work: &(impl Fn(J) -> R + Sync),
+    consume: &mut impl FnMut(R) -> bool,
+) -> bool {
+    let (submit, queue) = channel::<(Vec<J>, SyncSender<R>)>();
+    let queue = Mutex::new(queue);
+    let serve = || {
+        while let Some((batch, results)) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
+            let _ = batch.into_iter().try_for_each(|job| results.send(work(job)));
+        }
+    };
+    thread::scope(|scope| {
+        let submit = submit;
+        if (0..threads).filter(|_| thread::Builder::new().spawn_scoped(scope, serve).is_ok()).count() == 0 {
+            return false;
+        }
+        let mut waiting = VecDeque::new();
+        let mut taken = 0;
+        loop {
+            while waiting.len() < 4 * threads {
+                let batch: Vec<J> = jobs.take((taken / (16 * threads)).clamp(1, LARGEST_BATCH)).collect();
+                if batch.is_empty() {
+                    break;
+                }
+                taken += batch.len();
+                let (results, receiver) = sync_channel(batch.len());
+                waiting.push_back(receiver);
+                let _ = submit.send((batch, results));
+            }
+            let Some(results) = waiting.pop_front() else { return true };
+            // Collected first, so that this thread wakes once for a batch.
+            if !results.iter().collect::<Vec<R>>().into_iter().all(&mut *consume) {
+                return true;
+            }
+        }
+    })
+}
+
+/// Some output, and whether its writer's turn ends with it.
+type Chunk = (Vec<u8>, bool);
+
+enum Outlet<'w> {
+    Direct(&'w mut dyn FnMut(&[u8]) -> bool),
+    Queued(SyncSender<Chunk>),
+}
+
+/// One of several writers that take turns, in a ring, to add to one stream.
+pub(crate) struct Lane<'w> {
+    pub(crate) index: usize,
+    pub(crate) lanes: usize,
+    pub(crate) buffer: Vec<u8>,
+    outlet: Outlet<'w>,
+}
+
+impl Lane<'_> {
+    #[inline]
+    pub(crate) fn pass_on_if_full(&mut self) -> Result<(), Halt> {
+        if self.buffer.len() >= CHUNK_BYTES { self.pass_on(false) } else { Ok(()) }
+    }
+
+    pub(crate) fn end_turn(&mut self) -> Result<(), Halt> {
+        if self.lanes > 1 { self.pass_on(true) } else { Ok(()) }
+    }
+
+    fn pass_on(&mut self, ends_turn: bool) -> Result<(), Halt> {
+        let taken = match &mut self.outlet {
+            Outlet::Direct(write) => self.buffer.is_empty() || write(&self.buffer),
+            Outlet::Queued(queue) => queue.send((self.buffer.clone(), ends_turn)).is_ok(),
+        };
+        self.buffer.clear();
+        if taken { Ok(()) } else { Err(Halt::Closed) }
+    }
+
+    fn run<T>(mut self, produce: &impl Fn(&mut Lane) -> Result<T, Halt>) -> Result<T, Halt> {
+        let result = produce(&mut self);
+        let passed = if result.as_ref().err() == Some(&Halt::Closed) { Ok(()) } else { self.pass_on(true) };
+        result.and_then(|value| passed.map(|()| value))
+    }
+}
+
+/// Runs `produce` once for each lane, and gives `write` their output turn by turn. Memory stays bounded,
+/// since a lane that is far ahead waits.
+pub(crate) fn in_turns<T: Send>(
+    lanes: usize,
+    produce: impl Fn(&mut Lane) -> Result<T, Halt> + Sync,
+    write: &mut dyn FnMut(&[u8]) -> bool,
+) -> Result<Vec<T>, Halt> {
+    let produce = &produce;
+    let threaded = (lanes > 1).then(|| {
+        thread::scope(|scope| {
+            let start = |index| {
+                let (queue, chunks) = sync_channel(CHUNKS_AHEAD);
+                let job = move || Lane { index, lanes, buffer: Vec::new(), outlet: Outlet::Queued(queue) }.run(produce);
+                thread::Builder::new().spawn_scoped(scope, job).ok().map(|handle| (chunks, handle))
+            };
+            let (queues, handles): (Vec<_>, Vec<_>) = (0..lanes).map(start).collect::<Option<_>>()?;
+            let drained = drain(queues, write);
+            let results = handles.into_iter().map(|lane| lane.join().unwrap_or_else(|p| std::panic::resume_unwind(p)));
+            Some(drained.and(results.collect()))
+        })
+    });
+    threaded.flatten().unwrap_or_else(|| {
+        Ok(vec![Lane { index: 0, lanes: 1, buffer: Vec::new(), outlet: Outlet::Direct(write) }.run(produce)?])
+    })
+}
+
+fn drain(queues: Vec<Receiver<Chunk>>, write: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Halt> {
+    let mut ring = VecDeque::from(queues);
+    while let Some(queue) = ring.front() {
+        match queue.recv() {
+            Ok((bytes, _)) if !bytes.is_empty() && !write(&bytes) => return Err(Halt::Closed),
+            Ok((_, ends_turn)) => ring.rotate_left(usize::from(ends_turn)),
+            Err(_) => drop(ring.pop_front()),
+        }
+    }
+    Ok(())
+}

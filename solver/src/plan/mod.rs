@@ -1,0 +1,196 @@
+//! From a circuit to its minimal sets: reduce it, split it into modules, and pick an engine for each.
+//! No other place picks an engine.
+
+mod race;
+mod stateless;
+
+use crate::budget::Meter;
+use crate::circuit::{Circuit, Gate, Node};
+use crate::engine::bitset::{self, Choices};
+use crate::engine::{Core, sat};
+use crate::error::Halt;
+use crate::family::{Families, Family};
+use crate::reduce::{Modules, Quantifier, Quotient, simplify};
+use race::Winner;
+use stateless::eliminate_state;
+
+/// All engines give the same answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Auto,
+    Sat,
+    Bitset,
+    Zdd,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    pub(crate) engine: Engine,
+    pub(crate) quantifier: Quantifier,
+    /// Sets of more members may be left out.
+    pub(crate) cap: u32,
+}
+
+/// A search that has not run yet: each set that it finds stands for the product of its variables' factors.
+pub(crate) struct Unlisted {
+    pub(crate) choices: Choices,
+    pub(crate) factors: Vec<Family>,
+}
+
+pub(crate) enum Answer {
+    Family(Family),
+    Unlisted(Unlisted),
+}
+
+impl Plan {
+    /// The minimal sets of `root`, whose members are numbered from 0 up to `members`.
+    pub(crate) fn solve(
+        self,
+        circuit: &Circuit,
+        root: Node,
+        members: usize,
+        meter: &mut Meter,
+    ) -> Result<(Families, Family), Halt> {
+        let mut planner = Planner { plan: self, families: Families::new(members), unlisted: None };
+        let family = planner.whole(circuit, root, members, false, meter)?;
+        Ok((planner.families, family))
+    }
+
+    /// Like [`solve`](Self::solve), but where a search suits the whole circuit it is left to the caller, who
+    /// then need not store its sets.
+    pub(crate) fn solve_for_streaming(
+        self,
+        circuit: &Circuit,
+        root: Node,
+        members: usize,
+        meter: &mut Meter,
+    ) -> Result<(Families, Answer), Halt> {
+        let mut planner = Planner { plan: self, families: Families::new(members), unlisted: None };
+        let family = planner.whole(circuit, root, members, true, meter)?;
+        Ok((planner.families, planner.unlisted.map_or(Answer::Family(family), Answer::Unlisted)))
+    }
+}
+
+struct Planner {
+    plan: Plan,
+    families: Families,
+    unlisted: Option<Unlisted>,
+}
+
+impl Planner {
+    fn whole(
+        &mut self,
+        circuit: &Circuit,
+        root: Node,
+        members: usize,
+        streams: bool,
+        meter: &mut Meter,
+    ) -> Result<Family, Halt> {
+        let leaves: Vec<Family> = (0..members as u32).map(Family::member).collect();
+        self.modular(circuit.clone(), root, &leaves, streams, meter)
+    }
+
+    /// Each member of the circuit stands for the sets of its leaf.
+    fn modular(
+        &mut self,
+        mut circuit: Circuit,
+        root: Node,
+        leaves: &[Family],
+        streams: bool,
+        meter: &mut Meter,
+    ) -> Result<Family, Halt> {
+        let root = simplify(&mut circuit, root, self.plan.quantifier, meter)?;
+        let modules = Modules::expose(&mut circuit, root, meter)?;
+        let mut solved = vec![Family::NONE; circuit.len()];
+        for node in circuit.cone(&[modules.root]).into_iter().filter(|&node| modules.contains(node)) {
+            let operands = circuit.operands(node);
+            let count = match circuit.gate(node) {
+                Gate::Constant(value) => Some(usize::from(!value)),
+                Gate::And => Some(operands.len()),
+                Gate::Or => Some(1),
+                Gate::Threshold { need, weights } if weights.iter().all(|&weight| weight == 1) => Some(need as usize),
+                Gate::Threshold { .. } | Gate::Input(_) => None,
+            };
+            solved[node.index()] = if let Some(member) = circuit.as_member(node) {
+                leaves[member as usize]
+            } else if let Some(count) = count.filter(|_| operands.iter().all(|&operand| modules.contains(operand))) {
+                let parts: Vec<Family> = operands.iter().map(|operand| solved[operand.index()]).collect();
+                self.families.choose(count, &parts, meter)?
+            } else {
+                let is_leaf = |inner: Node| inner != node && modules.contains(inner);
+                let (core, root, leaves) = extract(&circuit, node, is_leaf, &solved);
+                self.core(core, root, &leaves, streams && node == modules.root, meter)?
+            };
+        }
+        Ok(solved[modules.root.index()])
+    }
+
+    fn core(
+        &mut self,
+        circuit: Circuit,
+        root: Node,
+        leaves: &[Family],
+        streams: bool,
+        meter: &mut Meter,
+    ) -> Result<Family, Halt> {
+        let Plan { engine, quantifier, cap } = self.plan;
+        let has_state = circuit.reads_state(root);
+        let without_state = |meter: &mut Meter| {
+            let mut circuit = circuit.clone();
+            eliminate_state(&mut circuit, root, quantifier, meter).map(|root| (circuit, root))
+        };
+        if has_state && (engine == Engine::Bitset || engine == Engine::Sat && quantifier == Quantifier::Forall) {
+            let (circuit, root) = without_state(meter)?;
+            return self.modular(circuit, root, leaves, streams, meter);
+        }
+
+        // Tokens cost more than members in a threshold, so they must be far fewer.
+        let quotient = Quotient::new(&circuit, &[root], |size, tokens| 2 * tokens <= size, meter)?;
+        let core = Core::new(&quotient, leaves, quantifier, cap, &mut self.families, meter)?;
+        let choices = matches!(engine, Engine::Auto | Engine::Bitset).then(|| Choices::of_core(&core)).flatten();
+        let winner = match engine {
+            Engine::Sat => {
+                let sets = sat::minimal_sets(core.circuit, core.root, meter)?;
+                Winner::Solved(core.family(sets, &mut self.families, meter)?)
+            }
+            Engine::Bitset if streams && choices.is_some() => Winner::Search,
+            Engine::Bitset if core.variables.len() <= bitset::MAX_VARIABLES => {
+                Winner::Solved(bitset::solve(&core, &mut self.families, meter)?)
+            }
+            _ => race::run(&core, choices.is_some(), streams, without_state, &mut self.families, meter)?,
+        };
+        match winner {
+            Winner::Solved(family) => Ok(family),
+            Winner::Stateless(circuit, root) => self.modular(*circuit, root, leaves, streams, meter),
+            Winner::Search => {
+                let factors = core.variables.iter().map(|variable| variable.factor).collect();
+                self.unlisted = choices.map(|choices| Unlisted { choices, factors });
+                Ok(Family::NONE)
+            }
+        }
+    }
+}
+
+/// The circuit of one module, in which each module inside it is a member, or a constant if it is one.
+fn extract(
+    circuit: &Circuit,
+    module: Node,
+    is_leaf: impl Fn(Node) -> bool,
+    solved: &[Family],
+) -> (Circuit, Node, Vec<Family>) {
+    let mut cone = circuit.cone_above(&[module], &is_leaf);
+    cone.sort_unstable();
+    let (mut core, mut leaves) = (Circuit::default(), Vec::new());
+    let copies = circuit.copy(&cone, &mut core, |node, core| {
+        is_leaf(node).then(|| match solved[node.index()] {
+            Family::NONE => Node::FALSE,
+            Family::EMPTY_SET => Node::TRUE,
+            family => {
+                leaves.push(family);
+                core.member(leaves.len() as u32 - 1)
+            }
+        })
+    });
+    (core, copies.at(module), leaves)
+}

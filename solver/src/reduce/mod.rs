@@ -1,0 +1,19 @@
+//! Changes to a circuit that keep its minimal sets and make them cheaper to find.
+
+mod merge;
+mod modules;
+mod symmetry;
+mod twins;
+
+pub(crate) use merge::simplify;
+pub(crate) use modules::Modules;
+pub(crate) use symmetry::Quotient;
+
+/// What a set must achieve about the state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantifier {
+    /// The circuit holds in some state: coalitions.
+    Exists,
+    /// It holds in every state: blockers, on the dual circuit.
+    Forall,
+}

@@ -1,0 +1,137 @@
+//! Circuits as clauses. Each gate's variable is equivalent to the gate, so either value may be asked for.
+
+use std::ops::Not;
+
+use super::counting::Counters;
+use crate::budget::Meter;
+use crate::circuit::{Atom, Circuit, Gate, Input, Node};
+use crate::error::Halt;
+
+/// A variable or its negation, numbered as in DIMACS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Literal(pub(crate) i32);
+
+impl Literal {
+    pub(crate) const TRUE: Literal = Literal(1);
+    pub(crate) const FALSE: Literal = Literal(-1);
+
+    pub(crate) fn is(self, value: bool) -> Literal {
+        if value { self } else { !self }
+    }
+}
+
+impl Not for Literal {
+    type Output = Literal;
+
+    fn not(self) -> Literal {
+        Literal(-self.0)
+    }
+}
+
+pub(crate) struct Clauses {
+    pub(crate) variables: i32,
+    /// Each clause ends with a 0.
+    pub(crate) literals: Vec<i32>,
+}
+
+impl Clauses {
+    pub(crate) fn fresh(&mut self) -> Literal {
+        self.variables += 1;
+        Literal(self.variables)
+    }
+
+    pub(crate) fn add(&mut self, clause: impl IntoIterator<Item = Literal>) {
+        let start = self.literals.len();
+        for literal in clause {
+            match literal {
+                Literal::TRUE => return self.literals.truncate(start),
+                Literal::FALSE => {}
+                Literal(number) => self.literals.push(number),
+            }
+        }
+        if self.literals.len() == start {
+            self.literals.push(Literal::FALSE.0);
+        }
+        self.literals.push(0);
+    }
+
+    pub(crate) fn any(&mut self, operands: &[Literal]) -> Literal {
+        let gate = self.fresh();
+        operands.iter().for_each(|&operand| self.add([!operand, gate]));
+        self.add(operands.iter().copied().chain([!gate]));
+        gate
+    }
+
+    pub(crate) fn all(&mut self, operands: &[Literal]) -> Literal {
+        !self.any(&operands.iter().map(|&operand| !operand).collect::<Vec<_>>())
+    }
+}
+
+/// Encodes the nodes of one circuit as they are asked for.
+pub(crate) struct Encoder {
+    pub(crate) clauses: Clauses,
+    pub(crate) members: Vec<(u32, Literal)>,
+    pub(crate) atoms: hashbrown::HashMap<Atom, Literal>,
+    literals: Vec<Option<Literal>>,
+    counters: Counters,
+}
+
+impl Encoder {
+    pub(crate) fn new() -> Self {
+        Encoder {
+            clauses: Clauses { variables: 1, literals: vec![Literal::TRUE.0, 0] },
+            members: Vec::new(),
+            atoms: hashbrown::HashMap::new(),
+            literals: vec![Some(Literal::FALSE), Some(Literal::TRUE)],
+            counters: Counters::default(),
+        }
+    }
+
+    /// Adds clauses that hold exactly when `node` has `value`.
+    pub(crate) fn require(
+        &mut self,
+        circuit: &Circuit,
+        node: Node,
+        value: bool,
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
+        let literal = self.literal(circuit, node, meter)?;
+        self.clauses.add([literal.is(value)]);
+        Ok(())
+    }
+
+    pub(crate) fn literal(&mut self, circuit: &Circuit, root: Node, meter: &mut Meter) -> Result<Literal, Halt> {
+        self.literals.resize(circuit.len(), None);
+        let known = |literals: &[Option<Literal>], node: Node| literals[node.index()].unwrap_or(Literal::FALSE);
+        for node in circuit.cone_above(&[root], |node| self.literals[node.index()].is_some()) {
+            if self.literals[node.index()].is_some() {
+                continue;
+            }
+            let operands: Vec<Literal> = circuit.operands(node).iter().map(|&o| known(&self.literals, o)).collect();
+            meter.tick(4 + 4 * operands.len())?;
+            let literal = match circuit.gate(node) {
+                Gate::Constant(value) => Literal::TRUE.is(value),
+                Gate::Input(Input::State(atom, holds)) => {
+                    self.atoms.entry(atom).or_insert_with(|| self.clauses.fresh()).is(holds)
+                }
+                Gate::Input(Input::Member(member) | Input::Pending(member)) => {
+                    let literal = self.clauses.fresh();
+                    self.members.push((member, literal));
+                    literal
+                }
+                Gate::And => self.clauses.all(&operands),
+                Gate::Or => self.clauses.any(&operands),
+                Gate::Threshold { need, weights } => {
+                    let nodes = circuit.operands(node);
+                    let implies_previous = |position: usize| {
+                        circuit.gate(nodes[position]) == Gate::And
+                            && circuit.operands(nodes[position]).binary_search(&nodes[position - 1]).is_ok()
+                    };
+                    self.counters.threshold(&mut self.clauses, need, &operands, weights, implies_previous, meter)?
+                }
+            };
+            self.literals[node.index()] = Some(literal);
+        }
+        Ok(known(&self.literals, root))
+    }
+}

@@ -1,0 +1,127 @@
+//! The only module that speaks to varisat.
+
+use std::cell::Cell;
+use std::io;
+use std::rc::Rc;
+
+use varisat::{ExtendFormula, Lit, ProofFormat};
+
+use super::Assignment;
+use super::cnf::{Encoder, Literal};
+use crate::budget::{Budget, Meter};
+use crate::circuit::{Circuit, Node};
+use crate::error::Halt;
+
+const STEPS_TO_START: usize = 400;
+
+/// varisat has no interrupt, but it stops when its proof cannot be written. The proof is thrown away, and
+/// its length is the measure of the work done.
+struct Brake<'b> {
+    budget: &'b Budget,
+    gauge: Rc<Gauge>,
+}
+
+#[derive(Default)]
+struct Gauge {
+    spent: Cell<u64>,
+    allowed: Cell<u64>,
+    /// Once this is set, the solver must not be used again.
+    halt: Cell<Option<Halt>>,
+}
+
+impl io::Write for Brake<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let gauge = &self.gauge;
+        gauge.spent.set(gauge.spent.get() + bytes.len() as u64);
+        let spent = (gauge.spent.get() >= gauge.allowed.get()).then_some(Halt::Allowance);
+        gauge.halt.set(gauge.halt.get().or(self.budget.check().err().map(Halt::Stopped)).or(spent));
+        if gauge.halt.get().is_some() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(bytes.len()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// An incremental solver for the nodes of one circuit.
+pub(crate) struct Solver<'b> {
+    varisat: varisat::Solver<'b>,
+    encoder: Encoder,
+    gauge: Rc<Gauge>,
+}
+
+impl<'b> Solver<'b> {
+    pub(crate) fn new(budget: &'b Budget) -> Self {
+        let gauge = Rc::new(Gauge { spent: Cell::new(STEPS_TO_START as u64), ..Gauge::default() });
+        let mut varisat = varisat::Solver::new();
+        varisat.write_proof(Brake { budget, gauge: gauge.clone() }, ProofFormat::Varisat);
+        Solver { varisat, encoder: Encoder::new(), gauge }
+    }
+
+    pub(crate) fn literal(&mut self, circuit: &Circuit, node: Node, meter: &mut Meter) -> Result<Literal, Halt> {
+        self.encoder.literal(circuit, node, meter)
+    }
+
+    pub(crate) fn require(
+        &mut self,
+        circuit: &Circuit,
+        node: Node,
+        value: bool,
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
+        self.encoder.require(circuit, node, value, meter)
+    }
+
+    pub(crate) fn fresh(&mut self) -> Literal {
+        self.encoder.clauses.fresh()
+    }
+
+    pub(crate) fn add(&mut self, clause: impl IntoIterator<Item = Literal>) {
+        self.encoder.clauses.add(clause);
+    }
+
+    pub(crate) fn solve(&mut self, assumptions: &[Literal], meter: &mut Meter) -> Result<Option<Assignment>, Halt> {
+        self.gauge.allowed.set(meter.remaining());
+        let literals = std::mem::take(&mut self.encoder.clauses.literals);
+        meter.reserve(self.encoder.clauses.variables as usize * 16 + literals.len() * 16)?;
+        let mut clause = Vec::new();
+        for number in literals {
+            if number == 0 {
+                meter.tick(8)?;
+                self.varisat.add_clause(&clause);
+                clause.clear();
+            } else {
+                clause.push(lit(Literal(number)));
+            }
+        }
+        self.halted()?;
+        self.varisat.assume(&assumptions.iter().copied().map(lit).collect::<Vec<_>>());
+        let verdict = self.varisat.solve();
+        let variables = self.encoder.clauses.variables as usize;
+        meter.tick(self.gauge.spent.take() as usize + variables)?;
+        self.halted()?;
+        // Writing the proof is the only thing that can fail.
+        if !verdict.map_err(|_| Halt::Allowance)? {
+            return Ok(None);
+        }
+
+        let mut values = vec![false; variables + 1];
+        for lit in self.varisat.model().unwrap_or_default() {
+            values[lit.var().to_dimacs() as usize] = lit.is_positive();
+        }
+        let is_true = |literal: Literal| values[literal.0 as usize];
+        let mut members: Vec<u32> = self.encoder.members.iter().filter(|m| is_true(m.1)).map(|m| m.0).collect();
+        let mut atoms: Vec<_> = self.encoder.atoms.iter().map(|(&atom, &literal)| (atom, is_true(literal))).collect();
+        members.sort_unstable();
+        atoms.sort_unstable();
+        Ok(Some(Assignment { members, atoms }))
+    }
+
+    fn halted(&self) -> Result<(), Halt> {
+        self.gauge.halt.get().map_or(Ok(()), Err)
+    }
+}
+
+fn lit(literal: Literal) -> Lit {
+    Lit::from_dimacs(literal.0 as isize)
+}
