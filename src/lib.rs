@@ -1,1 +1,48 @@
-//! authlens
+//! Who, together, can really make this happen?
+//!
+//! A [`Model`] says who exists, which runtime states can occur, and which stages stand between a request and
+//! its outcome. An [`Analysis`] of one configuration lists the minimal coalitions and blockers of each outcome,
+//! measures authority, and decides the model's assertions.
+//!
+//! ```
+//! use authlens::{Budget, Model, Query, Scenario, Verdict};
+//!
+//! let model = Model::parse(
+//!     "wire.auth",
+//!     "principal teller[2], cfo
+//!      state outage: bool
+//!      outcome wire = (any teller and cfo) or (outage and all teller)
+//!      assert cfo_signs: wire needs cfo",
+//! )?;
+//! let analysis = model.analyze(&Scenario::default(), &Budget::default())?;
+//!
+//! let coalitions = analysis.coalitions("wire", &Query::new().limit(10))?;
+//! let listed: Vec<String> = coalitions.map(|coalition| coalition.to_string()).collect();
+//! assert_eq!(listed, ["teller[1], teller[2]", "teller[1], cfo", "teller[2], cfo"]);
+//! assert_eq!(analysis.count("wire", &Query::new().with("cfo"))?.to_u64(), Some(2));
+//!
+//! let Verdict::Fails(counterexample) = analysis.prove("cfo_signs")? else { unreachable!() };
+//! assert_eq!(counterexample.members().to_string(), "teller[1], teller[2]");
+//! assert_eq!(counterexample.value("outage"), Some("true"));
+//! # Ok::<(), authlens::Error>(())
+//! ```
+//!
+//! Names are passed and returned as results show them: `alice`, `teller[2]`, `ana@example.org`.
+
+#![warn(missing_docs)]
+
+mod api;
+mod names;
+
+pub use api::analysis::Analysis;
+pub use api::error::{Diagnostic, Error, ErrorKind};
+pub use api::measures::Measures;
+pub use api::model::Model;
+pub use api::options::{Budget, Query, Scenario};
+pub use api::sets::{Coalition, Coalitions, Count};
+pub use api::verdict::{Counterexample, Verdict};
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

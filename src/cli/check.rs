@@ -1,0 +1,71 @@
+//! `authlens check`.
+
+use std::path::PathBuf;
+
+use authlens_solver::Scenario;
+use clap::Args;
+
+use super::input;
+use super::options::Format;
+use super::scenario::{self, ScenarioOptions};
+use super::session::{Fault, Session};
+use crate::names::Directory;
+use crate::render::json::Document;
+use crate::render::text;
+
+#[derive(Args)]
+pub(super) struct Check {
+    #[arg(required = true, value_name = "MODEL", help = input::MODEL_HELP)]
+    models: Vec<PathBuf>,
+
+    /// How to print the diagnostics
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    scenario: ScenarioOptions,
+}
+
+impl Check {
+    pub(super) fn document(&self) -> Option<Document> {
+        (self.format == Format::Json).then(Document::plain)
+    }
+
+    /// Goes on after a model with errors, so that one run reports on all of them.
+    pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
+        input::refuse_stdin_twice(&self.models)?;
+        let (mut paths, mut models) = (Vec::new(), Vec::new());
+        for path in &self.models {
+            match input::load(session, path, self.scenario.extras()) {
+                Ok(names) => {
+                    paths.push(path);
+                    models.push(names);
+                }
+                Err(stopped @ Fault::Stopped(_)) => return Err(stopped),
+                Err(fault) => drop(session.record(fault)),
+            }
+        }
+        let scenarios = match self.scenario.resolve(&models) {
+            // The name may well be one of a model that did not load.
+            Err(_) if models.len() < self.models.len() => return Ok(()),
+            scenarios => scenarios?,
+        };
+        for ((path, names), scenarios) in paths.into_iter().zip(models).zip(scenarios) {
+            match check(session, names, &scenarios) {
+                Ok(()) if self.format == Format::Text && !session.is_quiet() => {
+                    session.result(text::checked(&path.display().to_string(), &names.model, session.paint).as_bytes());
+                }
+                Ok(()) => {}
+                Err(fault) => drop(session.record(fault)),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check(session: &Session, names: &Directory, scenarios: &[Scenario]) -> Result<(), Fault> {
+    for configured in scenario::analyze(session, names, scenarios)? {
+        configured.analysis().map_err(|error| Fault::from_solver(error, &names.model))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Reading what the command line names: a path, `-` or `std/NAME`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use authlens_grammar::source::read_limited;
+use authlens_grammar::{Diagnostic, DiskLoader, Extras, Loader, Root};
+
+use super::progress::Progress;
+use super::session::{Fault, Session};
+use crate::names::Directory;
+
+pub(super) const MODEL_HELP: &str = "A path, `-` for standard input, or `std/NAME`";
+const STDIN_NAME: &str = "<stdin>";
+
+/// Reads and checks a model. It is never freed, since dropping a large one would only delay the exit.
+pub(super) fn load(session: &Session, path: &Path, extras: Extras) -> Result<&'static Directory, Fault> {
+    let (path, progress) = (path.to_owned(), session.progress.clone());
+    session.within_budget(move || {
+        let root = if is_stdin(&path) {
+            Root::Text { name: STDIN_NAME.to_owned(), bytes: read_stdin(&progress)? }
+        } else {
+            standard_name(&path).map_or(Root::Path(path), Root::Standard)
+        };
+        let model = authlens_grammar::check(&authlens_grammar::read(root, &loader()), &extras)?;
+        Ok(&*Box::leak(Box::new(Directory::new(model))))
+    })
+}
+
+/// The name and the content of a file that is not a model.
+pub(super) fn read(path: &Path, progress: &Progress) -> Result<(String, Vec<u8>), Fault> {
+    if is_stdin(path) {
+        return Ok((STDIN_NAME.to_owned(), read_stdin(progress)?));
+    }
+    let name = path.display().to_string();
+    let bytes = loader().load(path).map_err(|error| unreadable(&format!("`{name}`"), &error))?;
+    Ok((name, bytes))
+}
+
+/// A second read would find an empty text, which is a valid model.
+pub(super) fn refuse_stdin_twice(paths: &[PathBuf]) -> Result<(), Fault> {
+    match paths.iter().filter(|path| is_stdin(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Diagnostic::error("usage", "`-` is given twice, but standard input can be read only once").into()),
+    }
+}
+
+fn loader() -> DiskLoader {
+    DiskLoader::new(authlens_stdlib::source, authlens_stdlib::NAMES)
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// `NAME` in `std/NAME`. What the library lacks may be a file in a folder called `std`.
+fn standard_name(path: &Path) -> Option<String> {
+    let name = path.to_str()?.strip_prefix("std/")?;
+    (authlens_stdlib::source(name).is_some() || !path.exists()).then(|| name.to_owned())
+}
+
+fn read_stdin(progress: &Progress) -> Result<Vec<u8>, Fault> {
+    let is_typed = io::stdin().is_terminal();
+    if is_typed {
+        progress.hide();
+    }
+    let bytes = read_limited(io::stdin().lock()).map_err(|error| unreadable("standard input", &error));
+    if is_typed {
+        progress.show_later();
+    }
+    bytes
+}
+
+fn unreadable(what: &str, error: &io::Error) -> Fault {
+    let code = if error.kind() == io::ErrorKind::FileTooLarge { "file-too-large" } else { "unreadable-file" };
+    Diagnostic::error(code, format!("cannot read {what}: {error}")).into()
+}

@@ -1,0 +1,117 @@
+//! `authlens measure`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use authlens_grammar::Model;
+use authlens_grammar::model::{OutcomeId, Value, VariableId, VariableKind};
+use authlens_solver::measure;
+use clap::{Args, ValueEnum};
+
+use super::input;
+use super::scenario::{self, ScenarioOptions};
+use super::session::{Fault, Session};
+use crate::render::json::Document;
+use crate::render::{Profile, csv, json, markdown, text};
+
+#[derive(Args)]
+pub(super) struct Measure {
+    #[arg(required = true, value_name = "MODEL", help = input::MODEL_HELP)]
+    models: Vec<PathBuf>,
+
+    /// Split the outcomes by this attribute's values
+    #[arg(long, value_name = "ATTRIBUTE")]
+    by: Option<String>,
+
+    /// How to print the measures
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    scenario: ScenarioOptions,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+    Markdown,
+}
+
+/// Outcomes that are measured together, as positions in the portfolio.
+struct Part {
+    by: Option<(VariableId, Value)>,
+    positions: Vec<usize>,
+}
+
+impl Measure {
+    pub(super) fn document(&self) -> Option<Document> {
+        (self.format == Format::Json).then(|| Document::listing("profiles"))
+    }
+
+    pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
+        let profiles = self.profiles(session)?;
+        match self.format {
+            Format::Text => drop(session.result(text::profiles(&profiles, session.paint).as_bytes())),
+            Format::Json => drop(profiles.iter().all(|profile| session.result(&json::profile(profile)))),
+            Format::Csv => drop(session.result(&csv::profiles(&profiles))),
+            Format::Markdown => drop(session.result(markdown::profiles(&profiles).as_bytes())),
+        }
+        Ok(())
+    }
+
+    fn profiles(&self, session: &mut Session) -> Result<Vec<Profile<'static>>, Fault> {
+        input::refuse_stdin_twice(&self.models)?;
+        let load = |path: &PathBuf| input::load(session, path, self.scenario.extras());
+        let models = self.models.iter().map(load).collect::<Result<Vec<_>, _>>()?;
+        let mut prepared = Vec::new();
+        for (names, scenarios) in models.iter().zip(self.scenario.resolve(&models)?) {
+            let by = self.by.as_ref().map(|name| names.variable(name, VariableKind::Attribute)).transpose()?;
+            prepared.push((&*names.model, by, scenario::analyze(session, names, &scenarios)?));
+        }
+
+        let mut profiles = Vec::new();
+        for (path, (model, by, configurations)) in self.models.iter().zip(prepared) {
+            let portfolio: Vec<_> = model.outcomes.ids().filter(|&id| model.outcomes[id].weight > 0.0).collect();
+            let parts = split(model, &portfolio, by);
+            for configured in configurations {
+                let (reaches, error) = match configured.analysis() {
+                    Ok(analysis) => analysis.reach(&portfolio),
+                    Err(error) => (Vec::new(), Some(error)),
+                };
+                match error.map(|error| Fault::from_solver(error, model)) {
+                    Some(stopped @ Fault::Stopped(_)) => drop(session.record(stopped)),
+                    Some(fault) => return Err(fault),
+                    None => {}
+                }
+                for Part { by, positions } in &parts {
+                    let finished: Vec<_> = positions.iter().filter_map(|&position| reaches.get(position)).collect();
+                    let undecided = positions.len() - finished.len();
+                    let mut measures = measure(model, finished);
+                    if undecided > 0 {
+                        // A mean over some of the outcomes would pass for the real one. The counts stay true.
+                        (measures.system_authority, measures.separation) = (None, None);
+                        measures.principal_authority.iter_mut().for_each(|(_, score)| *score = None);
+                    }
+                    let source = path.display().to_string();
+                    profiles.push(Profile { source, model, config: configured.config, by: *by, measures, undecided });
+                }
+            }
+        }
+        Ok(profiles)
+    }
+}
+
+/// One part for each value that the attribute takes, in the order of its type; without an attribute, one part.
+fn split(model: &Model, portfolio: &[OutcomeId], by: Option<VariableId>) -> Vec<Part> {
+    let Some(attribute) = by else { return vec![Part { by: None, positions: (0..portfolio.len()).collect() }] };
+    let mut parts = BTreeMap::<_, Vec<_>>::new();
+    for (position, &outcome) in portfolio.iter().enumerate() {
+        let given = model.outcomes[outcome].attributes.iter().find(|(variable, _)| *variable == attribute);
+        let value = given.map(|(_, value)| *value).or(model.variables[attribute].default);
+        parts.entry(value).or_default().push(position);
+    }
+    parts.into_iter().map(|(value, positions)| Part { by: by.zip(value), positions }).collect()
+}

@@ -1,0 +1,95 @@
+//! The command line. Each command has a file with its flags and a `run`; the other files are what they share.
+
+mod check;
+mod import;
+mod input;
+mod measure;
+mod options;
+mod output;
+mod progress;
+mod prove;
+mod scenario;
+mod session;
+mod sets;
+mod usage;
+
+use std::process::ExitCode;
+
+use authlens_solver::Kind;
+use clap::{Parser, Subcommand};
+
+use options::GlobalOptions;
+use session::Session;
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  answered; every claim holds
+  1  a claim fails
+  2  bad input or usage
+  3  a budget ran out";
+
+/// Who, together, can really make this happen? Lists minimal coalitions, measures authority and proves
+/// separation properties.
+#[derive(Parser)]
+#[command(name = "authlens", version, after_help = EXIT_CODES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    options: GlobalOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report a model's errors and warnings
+    #[command(after_help = "Example:\n  authlens check bank.auth")]
+    Check(check::Check),
+
+    /// List the minimal sets of principals that can bring an outcome about
+    #[command(after_help = "Example:\n  authlens coalitions bank.auth large_wire --config strict")]
+    Coalitions(sets::Sets),
+
+    /// List the minimal sets of principals that can prevent an outcome by staying out
+    #[command(after_help = "Example:\n  authlens blockers bank.auth large_wire --max-size 2")]
+    Blockers(sets::Sets),
+
+    /// Measure System Authority, Authority Separation and Principal Authority
+    #[command(after_help = "Example:\n  authlens measure bank.auth --format markdown")]
+    Measure(measure::Measure),
+
+    /// Decide a model's assertions, with a counterexample for each that fails
+    #[command(after_help = "Example:\n  authlens prove bank.auth --claim 'teller cannot large_wire'")]
+    Prove(prove::Prove),
+
+    /// Turn a fault tree into a model, on standard output
+    #[command(after_help = "Example:\n  authlens import --from open-psa tree.xml | authlens coalitions - --count")]
+    Import(import::Import),
+}
+
+pub(crate) fn run() -> ExitCode {
+    let Cli { command, options } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return usage::report(&error),
+    };
+    match command {
+        Command::Check(check) => Session::run(&options, check.document(), |session| check.run(session)),
+        Command::Coalitions(sets) => {
+            Session::run(&options, sets.document(), |session| sets.run(Kind::Coalitions, session))
+        }
+        Command::Blockers(sets) => Session::run(&options, sets.document(), |session| sets.run(Kind::Blockers, session)),
+        Command::Measure(measure) => Session::run(&options, measure.document(), |session| measure.run(session)),
+        Command::Prove(prove) => Session::run(&options, prove.document(), |session| prove.run(session)),
+        Command::Import(import) => Session::run(&options, import.document(), |session| import.run(session)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

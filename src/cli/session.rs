@@ -1,0 +1,231 @@
+//! One run of one command: its budget, its two output streams, and how it ends.
+//!
+//! A command writes results and returns. Whatever way it ends, the session closes the JSON document, reports the
+//! errors in the chosen format, and picks the exit code.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use authlens_grammar::{Diagnostic, Failure, Model, Sources};
+use authlens_solver::{Budget, Error, Stopped};
+
+use super::options::GlobalOptions;
+use super::output::Output;
+use super::progress::Progress;
+use crate::render::json::Document;
+use crate::render::text::Paint;
+
+const CLAIM_FAILS: u8 = 1;
+pub(super) const BAD_INPUT: u8 = 2;
+const BUDGET_RAN_OUT: u8 = 3;
+
+/// Why a command ends early.
+pub(super) enum Fault {
+    Invalid(Vec<Failure>),
+    Stopped(Stopped),
+}
+
+impl Fault {
+    pub(super) fn from_solver(error: Error, model: &Model) -> Self {
+        match error {
+            Error::Stopped(stopped) => Fault::Stopped(stopped),
+            Error::Invalid(diagnostics) => Failure { sources: model.sources.clone(), diagnostics }.into(),
+            Error::Internal(message) => {
+                Diagnostic::error("internal", format!("an answer failed its recheck: {message}"))
+                    .help("this is a bug in authlens: please report it, with the model and the command")
+                    .into()
+            }
+        }
+    }
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        Fault::Invalid(vec![failure])
+    }
+}
+
+/// For a diagnostic that points into no text.
+impl From<Diagnostic> for Fault {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Failure { sources: Sources::default(), diagnostics: vec![diagnostic] }.into()
+    }
+}
+
+pub(super) struct Session {
+    pub(super) budget: Arc<Budget>,
+    pub(super) out: Output,
+    pub(super) progress: Progress,
+    /// For standard output.
+    pub(super) paint: Paint,
+    /// `Some` with `--format json`.
+    document: Option<Document>,
+    color_messages: bool,
+    quiet: bool,
+    deny_warnings: bool,
+    /// The user has set a limit of time or memory.
+    is_limited: bool,
+    is_invalid: bool,
+    claim_fails: bool,
+    stopped: Option<Stopped>,
+}
+
+impl Session {
+    pub(super) fn run(
+        options: &GlobalOptions,
+        document: Option<Document>,
+        command: impl FnOnce(&mut Session) -> Result<(), Fault>,
+    ) -> ExitCode {
+        let budget = Arc::new(Budget::new(options.timeout, options.memory_limit, options.threads));
+        let progress = if options.quiet { Progress::default() } else { Progress::start(&budget) };
+        let mut session = Session {
+            budget,
+            out: Output::new(progress.clone()),
+            progress,
+            paint: Paint::new(options.color.applies_to(&io::stdout())),
+            document,
+            color_messages: options.color.applies_to(&io::stderr()),
+            quiet: options.quiet,
+            deny_warnings: options.deny_warnings,
+            is_limited: options.timeout.is_some() || options.memory_limit.is_some(),
+            is_invalid: false,
+            claim_fails: false,
+            stopped: None,
+        };
+        if let Err(fault) = command(&mut session) {
+            session.record(fault);
+        }
+        session.finish()
+    }
+
+    /// The JSON document, with `--format json`.
+    pub(super) fn document(&mut self) -> Option<&mut Document> {
+        self.document.as_mut()
+    }
+
+    pub(super) fn is_quiet(&self) -> bool {
+        self.quiet
+    }
+
+    /// Call before writing each result: in JSON, it opens the list or continues it.
+    pub(super) fn begin_result(&mut self) {
+        if let Some(document) = &mut self.document {
+            self.out.write(document.begin_item().as_bytes());
+        }
+    }
+
+    /// Writes one whole result. False if nobody reads any more.
+    pub(super) fn result(&mut self, bytes: &[u8]) -> bool {
+        self.begin_result();
+        self.out.write(bytes);
+        self.out.end_result()
+    }
+
+    /// Takes note of a fault without ending the command. Returns whether the input is still sound.
+    pub(super) fn record(&mut self, fault: Fault) -> bool {
+        match fault {
+            Fault::Stopped(stopped) => self.stopped = self.stopped.or(Some(stopped)),
+            Fault::Invalid(failures) => {
+                self.is_invalid = true;
+                for failure in &failures {
+                    match &mut self.document {
+                        Some(document) => document.add_diagnostics(failure),
+                        None => self.print_diagnostics(failure),
+                    }
+                }
+            }
+        }
+        !self.is_invalid
+    }
+
+    pub(super) fn record_failing_claim(&mut self) {
+        self.claim_fails = true;
+    }
+
+    /// Shows warnings, or with `--deny-warnings` makes them the command's error. Call it before writing results.
+    pub(super) fn warn(&mut self, sources: &Sources, diagnostics: Vec<Diagnostic>) -> Result<(), Fault> {
+        let warnings = Failure { sources: sources.clone(), diagnostics };
+        if self.deny_warnings && !warnings.diagnostics.is_empty() {
+            return Err(warnings.into());
+        }
+        match &mut self.document {
+            Some(document) if document.is_plain() => document.add_diagnostics(&warnings),
+            _ if self.quiet => {}
+            _ => self.print_diagnostics(&warnings),
+        }
+        Ok(())
+    }
+
+    /// Tells the user something that the results' format has no room for.
+    pub(super) fn note(&mut self, text: &str) {
+        self.out.flush();
+        if !self.quiet && self.out.is_open() {
+            self.print_message(&format!("{} {text}\n", Paint::new(self.color_messages).strong("note:")));
+        }
+    }
+
+    /// Runs work that never looks at the budget, such as reading a pipe, and gives up on it when the budget ends.
+    /// The abandoned thread ends with the process.
+    pub(super) fn within_budget<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Fault> {
+        const POLL: Duration = Duration::from_millis(2);
+        const MAIN_THREAD_STACK: usize = 8 << 20;
+        if !self.is_limited {
+            return work();
+        }
+        let lost = |why: String| Diagnostic::error("internal", format!("cannot read the input on a thread: {why}"));
+        let (sender, receiver) = mpsc::channel();
+        let thread = thread::Builder::new().stack_size(MAIN_THREAD_STACK).spawn(move || drop(sender.send(work())));
+        thread.map_err(|error| lost(error.to_string()))?;
+        loop {
+            match receiver.recv_timeout(POLL) {
+                Ok(result) => return result,
+                Err(RecvTimeoutError::Timeout) => self.budget.check().map_err(Fault::Stopped)?,
+                Err(error) => return Err(lost(error.to_string()).into()),
+            }
+        }
+    }
+
+    fn finish(mut self) -> ExitCode {
+        if let Some(document) = self.document.take() {
+            self.out.write(&document.close(self.stopped));
+        }
+        self.out.flush();
+        if let Some(error) = self.out.failure() {
+            self.record(Diagnostic::error("cannot-write", format!("cannot write to standard output: {error}")).into());
+        }
+        match self.stopped {
+            Some(Stopped::Timeout) => {
+                self.note("time ran out, so the answer is incomplete; `--timeout` sets the limit")
+            }
+            Some(Stopped::Memory) => {
+                self.note("memory ran out, so the answer is incomplete; `--memory-limit` sets the limit");
+            }
+            None => {}
+        }
+        self.progress.hide();
+        let ranked =
+            [(self.is_invalid, BAD_INPUT), (self.claim_fails, CLAIM_FAILS), (self.stopped.is_some(), BUDGET_RAN_OUT)];
+        ExitCode::from(ranked.into_iter().find(|(applies, _)| *applies).map_or(0, |(_, code)| code))
+    }
+
+    fn print_diagnostics(&mut self, failure: &Failure) {
+        for diagnostic in &failure.diagnostics {
+            self.print_message(&(diagnostic.render(&failure.sources, self.color_messages) + "\n"));
+        }
+    }
+
+    fn print_message(&mut self, text: &str) {
+        self.out.flush();
+        self.progress.hide();
+        // There is nowhere left to report a failure of standard error.
+        let _ = io::stderr().write_all(text.as_bytes());
+        self.progress.show_later();
+    }
+}

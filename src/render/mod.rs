@@ -1,0 +1,89 @@
+//! Answers as bytes, a module for each format. Nothing here prints, and no name leaves unescaped.
+
+pub(crate) mod csv;
+pub(crate) mod escape;
+pub(crate) mod json;
+pub(crate) mod lines;
+pub(crate) mod markdown;
+mod name_table;
+pub(crate) mod sets;
+mod table;
+pub(crate) mod text;
+
+use authlens_grammar::Model;
+use authlens_grammar::model::{AssertionId, ConfigId, Value, VariableId};
+use authlens_solver::{Measures, Verdict};
+use hashbrown::HashMap;
+
+/// The measures of one model in one configuration.
+pub(crate) struct Profile<'a> {
+    /// The model as the command line names it.
+    pub(crate) source: String,
+    pub(crate) model: &'a Model,
+    pub(crate) config: ConfigId,
+    /// The attribute and its value, if this is one part of the portfolio.
+    pub(crate) by: Option<(VariableId, Value)>,
+    pub(crate) measures: Measures,
+    /// The outcomes that a budget cut off.
+    pub(crate) undecided: usize,
+}
+
+/// One claim in one configuration.
+pub(crate) struct Decision {
+    pub(crate) config: ConfigId,
+    pub(crate) assertion: AssertionId,
+    /// `None` is `unknown`.
+    pub(crate) verdict: Option<Verdict>,
+}
+
+impl Profile<'_> {
+    fn config_name(&self) -> &str {
+        &self.model.configs[self.config].name.text
+    }
+
+    /// The attribute's name and value.
+    fn part(&self) -> Option<(&str, String)> {
+        let (attribute, value) = self.by?;
+        let attribute = &self.model.variables[attribute];
+        Some((&attribute.name.text, attribute.ty.show(value)))
+    }
+
+    /// `1: 2, 3: 1` for two outcomes that need one principal, and one that needs three.
+    fn min_sizes(&self) -> String {
+        let sizes: Vec<_> = self.measures.by_min_size.iter().map(|(size, count)| format!("{size}: {count}")).collect();
+        sizes.join(", ")
+    }
+
+    fn scores(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
+        let scores = self.measures.principal_authority.iter();
+        scores.map(|&(class, score)| (self.model.classes[class].name.text.as_str(), score))
+    }
+}
+
+/// The principals of all profiles, in order of appearance, and a row of their scores for each profile.
+fn score_matrix<'a>(profiles: &'a [Profile]) -> (Vec<&'a str>, Vec<Vec<Option<f64>>>) {
+    let (mut names, mut columns) = (Vec::new(), HashMap::new());
+    for (name, _) in profiles.iter().flat_map(Profile::scores) {
+        columns.entry(name).or_insert_with(|| {
+            names.push(name);
+            names.len() - 1
+        });
+    }
+    let row = |profile: &Profile| {
+        let mut row = vec![None; names.len()];
+        profile.scores().for_each(|(name, score)| row[columns[name]] = score);
+        row
+    };
+    let rows = profiles.iter().map(row).collect();
+    (names, rows)
+}
+
+/// A measure for people to read.
+fn rounded(measure: Option<f64>) -> String {
+    match measure {
+        None => "-".to_owned(),
+        // Zero says "can do nothing", so a small score must not round to it.
+        Some(value) if value > 0.0 && value < 0.0005 => format!("{value:.1e}"),
+        Some(value) => format!("{value:.3}"),
+    }
+}

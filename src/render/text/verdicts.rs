@@ -1,0 +1,129 @@
+//! Verdicts as text.
+
+use authlens_grammar::Model;
+use authlens_grammar::model::{ActorId, AssertionId, Claim, ConfigId};
+use authlens_solver::{Counterexample, Verdict};
+
+use super::{Paint, circumstances, counted, grouped};
+use crate::render::Decision;
+use crate::render::escape::{actor_label, label, printable};
+use crate::render::table::{Align, column_width, pad};
+
+/// The column of verdicts, with the gap after it.
+const VERDICT_WIDTH: usize = 9;
+const LONGEST_CLAIM: usize = 100;
+const MOST_MEMBERS: usize = 50;
+
+/// Writes decisions one at a time, and keeps the tally.
+pub(crate) struct Verdicts<'a> {
+    model: &'a Model,
+    paint: Paint,
+    /// `None` for claims from the command line, which have no names worth showing.
+    name_width: Option<usize>,
+    config: Option<ConfigId>,
+    holds: usize,
+    vacuous: usize,
+    fails: usize,
+    unknown: usize,
+}
+
+impl<'a> Verdicts<'a> {
+    pub(crate) fn new(model: &'a Model, assertions: &[AssertionId], are_named: bool, paint: Paint) -> Self {
+        let names = assertions.iter().map(|&assertion| label(&model.assertions[assertion].name.text));
+        let name_width = are_named.then(|| column_width(names));
+        Self { model, paint, name_width, config: None, holds: 0, vacuous: 0, fails: 0, unknown: 0 }
+    }
+
+    pub(crate) fn decision(&mut self, decision: &Decision) -> String {
+        let (model, paint) = (self.model, self.paint);
+        let assertion = &model.assertions[decision.assertion];
+        let (tally, color, word, detail): (_, fn(Paint, &str) -> String, _, _) = match &decision.verdict {
+            Some(Verdict::Holds { vacuous: false }) => (&mut self.holds, Paint::good, "holds", None),
+            Some(Verdict::Holds { vacuous: true }) => {
+                (&mut self.vacuous, Paint::doubtful, "holds", Some(vacuity(assertion.claim).to_owned()))
+            }
+            Some(Verdict::Fails(found)) => {
+                (&mut self.fails, Paint::bad, "fails", Some(counterexample(model, found, assertion.claim)))
+            }
+            None => (&mut self.unknown, Paint::doubtful, "unknown", None),
+        };
+        *tally += 1;
+
+        let mut text = self.heading(decision.config);
+        let indent = if model.configs.len() > 1 { "  " } else { "" };
+        text += &format!("{indent}{}", color(paint, &pad(word, VERDICT_WIDTH, Align::Left)));
+        if let Some(width) = self.name_width {
+            text += &format!("{}   ", paint.strong(&pad(&label(&assertion.name.text), width, Align::Left)));
+        }
+        text += &format!("{}\n", one_line(model.sources.snippet(assertion.span)));
+        text.extend(detail.map(|detail| format!("{indent}{:VERDICT_WIDTH$}{detail}\n", "")));
+        text
+    }
+
+    /// `3 claims: 2 hold, 1 fails`.
+    pub(crate) fn summary(&self) -> String {
+        let parts = [
+            (self.holds, "holds", "hold"),
+            (self.vacuous, "holds vacuously", "hold vacuously"),
+            (self.fails, "fails", "fail"),
+            (self.unknown, "is unknown", "are unknown"),
+        ];
+        let total = counted(parts.iter().map(|(count, ..)| count).sum::<usize>(), "verdict");
+        let parts = parts.into_iter().filter(|(count, ..)| *count > 0);
+        let parts =
+            parts.map(|(count, one, many)| format!("{} {}", grouped(count), if count == 1 { one } else { many }));
+        format!("\n{total}: {}\n", parts.collect::<Vec<_>>().join(", "))
+    }
+
+    /// Names the configuration above its first decision, if the model has several.
+    fn heading(&mut self, config: ConfigId) -> String {
+        let previous = self.config.replace(config);
+        if previous == Some(config) || self.model.configs.len() == 1 {
+            return String::new();
+        }
+        let gap = if previous.is_some() { "\n" } else { "" };
+        format!("{gap}config {}\n", self.paint.strong(&label(&self.model.configs[config].name.text)))
+    }
+}
+
+fn vacuity(claim: Claim) -> &'static str {
+    match claim {
+        Claim::Needs(_) | Claim::Cannot(_) => "vacuous: it covers no outcome and state that anyone can realise",
+        Claim::Can(_) | Claim::Survives(_) => "vacuous: it covers no outcome and state",
+    }
+}
+
+fn counterexample(model: &Model, found: &Counterexample, claim: Claim) -> String {
+    let outcome = label(&model.outcomes[found.outcome].name.text);
+    let members = members(model, &found.members);
+    let finding = match (claim, found.members.is_empty()) {
+        (Claim::Needs(_) | Claim::Cannot(_), true) => format!("it takes nobody to realise {outcome}"),
+        (Claim::Needs(_) | Claim::Cannot(_), false) => format!("{members} can realise {outcome}"),
+        (Claim::Can(_), true) => format!("{outcome} is not realised without anybody"),
+        (Claim::Can(_), false) => format!("{members} cannot realise {outcome}"),
+        (Claim::Survives(_), true) => format!("even with nobody missing, {outcome} cannot be realised"),
+        (Claim::Survives(_), false) => format!("without {members}, the rest cannot realise {outcome}"),
+    };
+    format!("{finding} {}", circumstances(model, found.route, &found.matters)).trim_end().to_owned()
+}
+
+fn members(model: &Model, members: &[ActorId]) -> String {
+    let mut shown: Vec<_> = members.iter().take(MOST_MEMBERS).map(|&actor| actor_label(model, actor)).collect();
+    if members.len() > MOST_MEMBERS {
+        shown.push(format!("and {} more", grouped(members.len() - MOST_MEMBERS)));
+    }
+    format!("{{{}}}", shown.join(", "))
+}
+
+/// A claim's text without its comments and line breaks, cut short if it is long.
+fn one_line(claim: &str) -> String {
+    let without_comment = |line| {
+        let mut comments = str::match_indices(line, "//").map(|(at, _)| &line[..at]);
+        comments.find(|before| before.matches('`').count() % 2 == 0).unwrap_or(line)
+    };
+    let words = claim.split(['\n', '\r']).map(without_comment).flat_map(str::split_whitespace);
+    let mut characters = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut line: String = characters.by_ref().take(LONGEST_CLAIM).collect();
+    line.extend(characters.next().map(|_| '…'));
+    printable(&line).into_owned()
+}
