@@ -1,30 +1,34 @@
 //! The `.auth` language: text to a checked [`Model`]. Internal to `authlens`.
+//!
+//! ```
+//! use authlens_grammar::{Extras, MemoryLoader, Root, check, read};
+//!
+//! let bytes = b"principal teller[3]  outcome pay = 2 of teller".to_vec();
+//! let program = read(Root::Text { name: "bank.auth".into(), bytes }, &MemoryLoader::default());
+//! let model = check(&program, &Extras::default())?;
+//! assert_eq!(model.actor_count(), 3);
+//! # Ok::<(), authlens_grammar::Failure>(())
+//! ```
 
+pub mod ast;
 pub mod diagnostic;
+mod graph;
+mod imports;
+pub mod lexer;
 pub mod model;
 mod name;
+mod parser;
+mod resolve;
+mod sorts;
 pub mod source;
+mod table;
 mod value;
 
 pub use diagnostic::{Diagnostic, Failure, Severity, suggest};
+pub use imports::{Import, Program, read};
 pub use model::Model;
 pub use name::{normalize_name, quote_name};
+pub use parser::MAX_NESTING;
+pub use resolve::{Extras, MAX_ACTORS, check};
 pub use source::{DiskLoader, FileId, Loader, MemoryLoader, Root, Sources, Span};
 pub use value::MAX_INTEGER;
-
-#[derive(Clone, Debug, Default)]
-pub struct Extras {
-    pub given: Vec<String>,
-    pub claims: Vec<String>,
-}
-
-#[derive(Debug)]
-pub struct Program {}
-
-pub fn read(_root: Root, _loader: &dyn Loader) -> Program {
-    Program {}
-}
-
-pub fn check(_program: &Program, _extras: &Extras) -> Result<Model, Failure> {
-    Err(Failure { sources: Sources::default(), diagnostics: vec![Diagnostic::error("syntax", "there is no parser yet")] })
-}

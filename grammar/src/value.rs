@@ -42,7 +42,8 @@ impl Type {
             Type::Bool => text.parse().ok().or_else(|| verdict(text)).map(Value::from),
             Type::Range(low, high) => parse_integer(text).filter(|value| (low..=high).contains(&value)),
             Type::Named(names) => {
-                let name = normalize_name(text.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(text));
+                let name =
+                    normalize_name(text.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(text));
                 names.iter().position(|each| *each == name).map(|position| position as Value)
             }
         }
@@ -55,7 +56,9 @@ impl fmt::Display for Type {
         match self {
             Type::Bool => f.write_str("bool"),
             Type::Range(low, high) => write!(f, "{low}..{high}"),
-            Type::Named(names) => f.write_str(&names.iter().map(|name| quote_name(name)).collect::<Vec<_>>().join(" | ")),
+            Type::Named(names) => {
+                f.write_str(&names.iter().map(|name| quote_name(name)).collect::<Vec<_>>().join(" | "))
+            }
         }
     }
 }

@@ -126,8 +126,9 @@ impl SourceCode for Report<'_> {
         _lines_after: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
         // Refusing a span that crosses excerpts is what keeps miette from merging them.
-        let holds_span =
-            |each: &&Excerpt| each.offset <= span.offset() && span.offset() + span.len() <= each.offset + each.text.len();
+        let holds_span = |each: &&Excerpt| {
+            each.offset <= span.offset() && span.offset() + span.len() <= each.offset + each.text.len()
+        };
         let excerpt = self.excerpts.iter().find(holds_span).ok_or(MietteError::OutOfBounds)?;
         let (line, column) = excerpt.position;
         let extent = (excerpt.offset, excerpt.text.len()).into();

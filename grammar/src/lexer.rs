@@ -1,0 +1,196 @@
+//! Text to tokens. Every byte is white space, a comment or part of some token, so lexing cannot fail.
+
+use logos::Logos;
+
+use crate::name::plain_name_length;
+
+/// A token's kind. Its value is read from the text by whoever needs it.
+#[rustfmt::skip]
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"[ \t\n\r\x0B\x0C]+")]
+#[logos(skip(r"//[^\n\r]*", allow_greedy = true))]
+pub enum Token {
+    #[token("admit")] Admit,
+    #[token("all")] All,
+    #[token("and")] And,
+    #[token("any")] Any,
+    #[token("as")] As,
+    #[token("assert")] Assert,
+    #[token("attribute")] Attribute,
+    #[token("bool")] Bool,
+    #[token("by")] By,
+    #[token("can")] Can,
+    #[token("cannot")] Cannot,
+    #[token("condition")] Condition,
+    #[token("config")] Config,
+    #[token("control")] Control,
+    #[token("each")] Each,
+    #[token("else")] Else,
+    #[token("everyone")] Everyone,
+    #[token("except")] Except,
+    #[token("false")] False,
+    #[token("group")] Group,
+    #[token("implies")] Implies,
+    #[token("import")] Import,
+    #[token("in")] In,
+    #[token("int")] Int,
+    #[token("match")] Match,
+    #[token("needs")] Needs,
+    #[token("not")] Not,
+    #[token("of")] Of,
+    #[token("or")] Or,
+    #[token("outcome")] Outcome,
+    #[token("principal")] Principal,
+    #[token("role")] Role,
+    #[token("route")] Route,
+    #[token("setting")] Setting,
+    #[token("some")] Some,
+    #[token("stage")] Stage,
+    #[token("state")] State,
+    #[token("survives")] Survives,
+    #[token("true")] True,
+    #[token("weight")] Weight,
+    #[token("when")] When,
+    #[token("(")] OpenParen,
+    #[token(")")] CloseParen,
+    #[token("[")] OpenBracket,
+    #[token("]")] CloseBracket,
+    #[token("{")] OpenBrace,
+    #[token("}")] CloseBrace,
+    #[token(",")] Comma,
+    #[token(":")] Colon,
+    #[token(".")] Dot,
+    #[token("..")] DotDot,
+    #[token("|")] Bar,
+    #[token("*")] Star,
+    #[token("=")] Assign,
+    #[token("=>")] Arrow,
+    #[token("==")] Equal,
+    #[token("!=")] NotEqual,
+    #[token("<")] Less,
+    #[token("<=")] LessOrEqual,
+    #[token(">")] Greater,
+    #[token(">=")] GreaterOrEqual,
+
+    /// A name of ASCII characters.
+    #[regex(r"[A-Za-z_][A-Za-z0-9_]*(-[A-Za-z0-9_]+)*")] Name,
+    /// Any other name without backticks.
+    WideName,
+    #[regex(r"`[^`\n\r]*`")] QuotedName,
+    #[regex(r"[0-9]+(_[0-9]+)*")] Integer,
+    #[regex(r"[0-9]+(_[0-9]+)*\.[0-9]+(_[0-9]+)*")] Fraction,
+    /// `[12]`. As one token, long lists of instances parse twice as fast.
+    #[regex(r"\[[0-9]{1,9}\]")] Index,
+    #[regex(r#""[^"\n\r]*""#)] String,
+
+    /// Habits from other languages that can be reported and skipped.
+    #[regex(r"#[^\n\r]*", allow_greedy = true)] HashComment,
+    #[token("/*", skip_block_comment)] BlockComment,
+    #[token(";")] Semicolon,
+    /// Whatever else is not of this language.
+    #[regex(r"&&|\|\||->|<>|=<|===|!==")] Stray,
+
+    /// Never in the text: put before it, to have the parser read a lone condition or claim.
+    StartCondition,
+    StartClaim,
+}
+
+fn skip_block_comment(lexer: &mut logos::Lexer<'_, Token>) {
+    let rest = lexer.remainder();
+    lexer.bump(rest.find("*/").map_or(rest.len(), |end| end + 2));
+}
+
+impl Token {
+    /// These keywords occur nowhere else, which is what lets the parser recover at them.
+    pub fn starts_declaration(self) -> bool {
+        use Token::*;
+        matches!(
+            self,
+            Import
+                | Principal
+                | Role
+                | Group
+                | Setting
+                | Attribute
+                | State
+                | Config
+                | Admit
+                | Condition
+                | Stage
+                | Route
+                | Outcome
+                | Control
+                | Assert
+        )
+    }
+
+    pub fn is_name(self) -> bool {
+        matches!(self, Token::Name | Token::WideName | Token::QuotedName)
+    }
+
+    /// Reported, and then read as white space.
+    pub fn is_skipped(self) -> bool {
+        matches!(self, Token::HashComment | Token::BlockComment | Token::Semicolon)
+    }
+
+    pub fn is_keyword(self) -> bool {
+        (self as u8) <= (Token::When as u8)
+    }
+}
+
+/// A token between its first byte and the byte after its last.
+pub type Lexeme = (u32, Token, u32);
+
+pub struct Lexer<'a>(logos::Lexer<'a, Token>);
+
+impl<'a> Lexer<'a> {
+    /// `start` must be the start of a character.
+    pub fn new(text: &'a str, start: u32) -> Self {
+        let mut lexer = Token::lexer(text);
+        lexer.bump(start as usize);
+        Self(lexer)
+    }
+
+    /// Lexes again from `start`, by Unicode's rules. `None` for white space.
+    ///
+    /// Keeping these rules out of the automaton keeps it small, and quick on ASCII.
+    #[cold]
+    fn wide(&mut self, start: usize) -> Option<Lexeme> {
+        let text = self.0.source();
+        let rest = &text[start..];
+        let first = rest.chars().next()?;
+        let (token, length) = match plain_name_length(rest) {
+            0 => (Token::Stray, first.len_utf8()),
+            length => (Token::WideName, length),
+        };
+        *self = Self::new(text, (start + length) as u32);
+        (!first.is_whitespace()).then_some((start as u32, token, (start + length) as u32))
+    }
+
+    /// Whether the word just read goes on with a character outside ASCII.
+    fn word_continues(&self) -> bool {
+        let rest = self.0.remainder();
+        rest.strip_prefix('-').unwrap_or(rest).starts_with(unicode_ident::is_xid_continue)
+    }
+}
+
+impl Iterator for Lexer<'_> {
+    type Item = Lexeme;
+
+    #[inline]
+    fn next(&mut self) -> Option<Lexeme> {
+        loop {
+            let token = self.0.next()?;
+            let span = self.0.span();
+            if let Ok(token) = token {
+                let is_suspect = matches!(self.0.source().as_bytes().get(span.end), Some(b'-' | 0x80..));
+                if !(is_suspect && (token == Token::Name || token.is_keyword()) && self.word_continues()) {
+                    return Some((span.start as u32, token, span.end as u32));
+                }
+            }
+            if let Some(lexeme) = self.wide(span.start) {
+                return Some(lexeme);
+            }
+        }
+    }
+}

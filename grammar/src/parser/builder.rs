@@ -1,0 +1,97 @@
+//! What the grammar's actions write to.
+
+use crate::ast::*;
+use crate::table::Table;
+
+/// Where an unfinished list starts on its [`ListBuilder`]'s stack.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mark(u32);
+
+/// A list inside an item is finished before the item is, so unfinished lists form a stack.
+pub(crate) struct ListBuilder<'a, T> {
+    unfinished: Vec<T>,
+    finished: &'a mut Lists<T>,
+}
+
+impl<'a, T: Copy> ListBuilder<'a, T> {
+    fn new(finished: &'a mut Lists<T>) -> Self {
+        Self { unfinished: Vec::new(), finished }
+    }
+
+    pub(crate) fn start(&mut self, first: T) -> Mark {
+        self.append(Mark(self.unfinished.len() as u32), first)
+    }
+
+    pub(crate) fn append(&mut self, list: Mark, item: T) -> Mark {
+        self.unfinished.push(item);
+        list
+    }
+
+    pub(crate) fn finish(&mut self, Mark(start): Mark) -> List<T> {
+        let list = self.finished.push(&self.unfinished[start as usize..]);
+        self.unfinished.truncate(start as usize);
+        list
+    }
+}
+
+pub(crate) struct Builder<'a> {
+    decls: &'a mut Vec<Decl>,
+    exprs: &'a mut Table<Expr>,
+    terms: &'a mut Table<Term>,
+    types: &'a mut Table<Type>,
+    claims: &'a mut Table<Claim>,
+    pub(crate) operands: ListBuilder<'a, ExprId>,
+    pub(crate) parts: ListBuilder<'a, TermId>,
+    pub(crate) idents: ListBuilder<'a, Ident>,
+    pub(crate) members: ListBuilder<'a, Member>,
+    pub(crate) params: ListBuilder<'a, Param>,
+    pub(crate) assigns: ListBuilder<'a, Assign>,
+    pub(crate) items: ListBuilder<'a, Item>,
+    pub(crate) arms: ListBuilder<'a, Arm>,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn new(tree: &'a mut Tree) -> Self {
+        Self {
+            decls: &mut tree.decls,
+            exprs: &mut tree.exprs,
+            terms: &mut tree.terms,
+            types: &mut tree.types,
+            claims: &mut tree.claims,
+            operands: ListBuilder::new(&mut tree.operands),
+            parts: ListBuilder::new(&mut tree.parts),
+            idents: ListBuilder::new(&mut tree.idents),
+            members: ListBuilder::new(&mut tree.members),
+            params: ListBuilder::new(&mut tree.params),
+            assigns: ListBuilder::new(&mut tree.assigns),
+            items: ListBuilder::new(&mut tree.items),
+            arms: ListBuilder::new(&mut tree.arms),
+        }
+    }
+
+    pub(crate) fn declare(&mut self, start: u32, kind: DeclKind, end: u32) {
+        self.decls.push(Decl { kind, extent: Extent::new(start, end) });
+    }
+
+    pub(crate) fn expr(&mut self, start: u32, kind: ExprKind, end: u32) -> ExprId {
+        self.exprs.push(Expr { kind, extent: Extent::new(start, end) })
+    }
+
+    pub(crate) fn term(&mut self, start: u32, kind: TermKind, end: u32) -> TermId {
+        self.terms.push(Term { kind, extent: Extent::new(start, end) })
+    }
+
+    pub(crate) fn ty(&mut self, start: u32, kind: TypeKind, end: u32) -> TypeId {
+        self.types.push(Type { kind, extent: Extent::new(start, end) })
+    }
+
+    pub(crate) fn claim(
+        &mut self,
+        start: u32,
+        (target, kind): (Option<Ref>, ClaimKind),
+        when: Option<ExprId>,
+        end: u32,
+    ) -> ClaimId {
+        self.claims.push(Claim { target, kind, when, extent: Extent::new(start, end) })
+    }
+}

@@ -1,0 +1,245 @@
+//! Wording for a token that the grammar does not allow where it stands.
+
+use super::{Goal, opens_declaration, starts_line, stray};
+use crate::diagnostic::{Diagnostic, alternatives, quoted, suggest};
+use crate::lexer::{Lexeme, Lexer, Token};
+use crate::source::{FileId, Span};
+
+#[rustfmt::skip]
+const DECLARATIONS: [&str; 15] = [
+    "principal", "role", "group", "setting", "state", "attribute", "config", "admit", "condition", "stage", "route",
+    "outcome", "control", "assert", "import",
+];
+
+pub(super) struct Unexpected<'a> {
+    text: &'a str,
+    file: FileId,
+    goal: Goal,
+    /// Terminals by their names in the grammar, without quotes.
+    expected: Vec<&'a str>,
+    /// `None` at the end of the text.
+    found: Option<Lexeme>,
+    /// The first token of the broken declaration.
+    first: Option<Lexeme>,
+    previous: Option<Lexeme>,
+    /// The innermost bracket that is still open.
+    open: Option<Lexeme>,
+}
+
+impl<'a> Unexpected<'a> {
+    /// The broken declaration starts at `from`, and the token in question at `at`.
+    pub(super) fn new(text: &'a str, file: FileId, goal: Goal, from: u32, at: u32, expected: &'a [String]) -> Self {
+        let (mut first, mut previous, mut open) = (None, None, Vec::new());
+        for lexeme in Lexer::new(text, from).take_while(|lexeme| lexeme.0 < at).filter(|lexeme| !lexeme.1.is_skipped())
+        {
+            match lexeme.1 {
+                Token::OpenParen | Token::OpenBracket | Token::OpenBrace => open.push(lexeme),
+                Token::CloseParen | Token::CloseBracket | Token::CloseBrace => drop(open.pop()),
+                _ => {}
+            }
+            first = first.or(Some(lexeme));
+            previous = Some(lexeme);
+        }
+        let expected = expected.iter().map(|name| name.trim_matches('"')).collect();
+        Self { text, file, goal, expected, found: Lexer::new(text, at).next(), first, previous, open: open.pop() }
+    }
+
+    pub(super) fn diagnose(&self) -> Diagnostic {
+        let Some(found @ (start, token, end)) = self.found else { return self.unfinished() };
+        if self.goal == Goal::File && opens_declaration(self.text, start, token, end) {
+            return self.unfinished();
+        }
+        let (spelling, span) = (self.spelling(found), self.span(found));
+        if token == Token::Stray {
+            return stray::stray(spelling, span);
+        }
+        if let Some(keyword) = self.keyword_meant_as_name(found) {
+            let word = self.spelling(keyword);
+            return Diagnostic::error(
+                "keyword-as-name",
+                format!("`{word}` is a keyword, so it cannot be a plain name"),
+            )
+            .at(self.span(keyword), "a name belongs here")
+            .help(format!("choose another name, or put this one in backticks wherever it is used: `{word}`"));
+        }
+        let shown = if token == Token::QuotedName { quoted(spelling.trim_matches('`')) } else { quoted(spelling) };
+        let wanted = if self.looks_like_new_declaration(found) { "a declaration".to_owned() } else { self.wanted() };
+        let mut error = Diagnostic::error("syntax", format!("expected {wanted}, found {shown}")).at(span, "unexpected");
+        if let Some(open) = self.open
+            && matches!(token, Token::CloseParen | Token::CloseBracket | Token::CloseBrace)
+            && !self.expects("NAME")
+        {
+            error = error.at(self.span(open), "this bracket is still open");
+        }
+        Diagnostic { help: self.advice(found), ..error }
+    }
+
+    fn unfinished(&self) -> Diagnostic {
+        let last = self.previous.map_or(Span { file: self.file, start: 0, end: 0 }, |last| self.span(last));
+        if let Some(open) = self.open
+            && let Some(close) = [")", "]", "}"].into_iter().find(|close| self.expects(close))
+        {
+            return Diagnostic::error("unclosed-bracket", format!("this `{}` is never closed", self.spelling(open)))
+                .at(self.span(open), "opened here")
+                .help(format!("add the `{close}` that ends it"));
+        }
+        let message = match self.previous {
+            Some(previous) => format!("expected {} after {}", self.wanted(), quoted(self.spelling(previous))),
+            None => format!("expected {}, found nothing", self.wanted()),
+        };
+        Diagnostic { help: self.example(), ..Diagnostic::error("syntax", message).at(last, "it ends here") }
+    }
+
+    fn keyword_meant_as_name(&self, found: Lexeme) -> Option<Lexeme> {
+        use Token::*;
+        let is_operator =
+            |token| matches!(token, And | Or | Implies | Except | In | Of | When | By | Needs | Can | Cannot);
+        let is_prefix = |token| {
+            matches!(token, Any | All | Not | Some | Match | Each | Else | True | False | Everyone | Int | Bool)
+        };
+        // Where an operand or a type could stand, those words are more likely misplaced than meant as names.
+        let is_misplaced = (is_operator(found.1)
+            && (self.expects("everyone") || self.expects("true") || self.expects("*")))
+            || (is_prefix(found.1) && self.expects("everyone"))
+            || (found.1 == Int && self.expects("bool"));
+        (found.1.is_keyword() && self.expects("NAME") && !is_misplaced).then_some(found)
+    }
+
+    fn looks_like_new_declaration(&self, found: Lexeme) -> bool {
+        self.expects("principal") && found.1.is_name() && starts_line(self.text, found.0)
+    }
+
+    /// What could stand here, in a few words.
+    fn wanted(&self) -> String {
+        let has = |name| self.expects(name);
+        if has("match") {
+            return "an expression".to_owned();
+        }
+        if has("everyone") {
+            let wanted = match () {
+                () if has("*") => "a claim",
+                () if has("true") => "a set or a value",
+                () if has("[") => "a set or a list in `[ ]`",
+                () => "a set",
+            };
+            return wanted.to_owned();
+        }
+        if has("true") {
+            return "a value".to_owned();
+        }
+        if has("bool") {
+            return "a type".to_owned();
+        }
+        // Ways to make the last operand longer are many, and seldom what is missing.
+        let extends_operand = |name: &str| match name {
+            "." | "[" | "INDEX" | "(" | "of" | "in" | "except" | "implies" | "==" | "!=" | "<" | "<=" | ">" | ">=" => {
+                self.expected.len() > 2
+            }
+            _ => DECLARATIONS.contains(&name) || name.starts_with("START_") || name == "FRACTION",
+        };
+        let words = self.expected.iter().filter(|name| !extends_operand(name)).map(|&name| match name {
+            "NAME" => "a name".to_owned(),
+            "INTEGER" if has("FRACTION") => "a number".to_owned(),
+            "INTEGER" => "an integer".to_owned(),
+            "STRING" => "a path in double quotes".to_owned(),
+            _ => quoted(name),
+        });
+        let wanted = alternatives(words.chain(has("principal").then(|| "a declaration".to_owned())));
+        if wanted.is_empty() { "nothing more".to_owned() } else { wanted }
+    }
+
+    fn advice(&self, found: Lexeme) -> Option<String> {
+        let spelling = self.spelling(found);
+        let next = Lexer::new(self.text, found.2).next().map(|(_, next, _)| next);
+        let previous = self.previous.map(|(_, previous, _)| previous);
+        let declaration = self.first.map(|(_, first, _)| first);
+        let keywords = self.expected.iter().copied().filter(|name| name.starts_with(|c: char| c.is_ascii_lowercase()));
+        if found.1 == Token::Name
+            && spelling.len() > 1
+            && let Some(keyword) = suggest(spelling, keywords)
+        {
+            return Some(format!("did you mean `{keyword}`?"));
+        }
+        if self.looks_like_new_declaration(found) {
+            return Some(format!("a declaration starts with one of: {}", DECLARATIONS.join(", ")));
+        }
+        let advice = match found.1 {
+            Token::Assign if self.expects("==") => "write `==` to compare",
+            Token::Assign if declaration == Some(Token::State) => {
+                "a state has no default: narrow it with `admit`, or make it a `setting`"
+            }
+            Token::Equal | Token::Colon if self.expects("=") => "write `=`",
+            Token::Bar if self.expects("or") => "write `or`",
+            Token::Not if next == Some(Token::In) => "write `not x in s`",
+            Token::Int if self.expects("bool") => "a variable needs a range, such as `0..1000`",
+            Token::DotDot | Token::Integer if declaration.is_some_and(is_definition) && self.expects("int") => {
+                "an integer parameter has the type `int`"
+            }
+            Token::Fraction => "only an outcome's weight may have a fraction",
+            Token::String if self.expects("NAME") => "a name takes no quotes; an unusual one goes in backticks",
+            Token::Of if previous == Some(Token::All) || previous == Some(Token::Any) => "leave out `of`: `any {a, b}`",
+            Token::OpenBrace | Token::Everyone if self.expects("match") => {
+                "say how many of the set must act: `any {a, b}`, `all {a, b}` or `2 of {a, b, c}`"
+            }
+            Token::CloseParen if previous == Some(Token::OpenParen) && !self.expects("match") => {
+                "leave out the empty parentheses"
+            }
+            Token::Equal
+            | Token::NotEqual
+            | Token::Less
+            | Token::LessOrEqual
+            | Token::Greater
+            | Token::GreaterOrEqual => {
+                "a comparison has a variable on the left and one value on the right: `amount > 5 and amount < 9`"
+            }
+            _ if self.open.is_some() && self.expects(",") && (found.1.is_name() || starts_line(self.text, found.0)) => {
+                "is a comma missing before this?"
+            }
+            _ => return self.example(),
+        };
+        Some(advice.to_owned())
+    }
+
+    /// A well-formed declaration of the kind that is broken.
+    fn example(&self) -> Option<String> {
+        let example = match (self.goal, self.first.map(|(_, first, _)| first)) {
+            (Goal::Condition, _) => "shift == night and not outage",
+            (Goal::Claim, _) => "wire needs 2 of everyone when not outage",
+            (Goal::File, first) => match first? {
+                Token::Import => "import \"lib.auth\" as lib",
+                Token::Principal => "principal alice, teller[3]",
+                Token::Role => "role bot, key[3]",
+                Token::Group => "group staff = {alice, teller} except teller[1]",
+                Token::Setting => "setting review: bool = true",
+                Token::Attribute => "attribute amount: 0..1000 = 0",
+                Token::State => "state shift: day | night",
+                Token::Config => "config relaxed { review = false }",
+                Token::Admit => "admit outage implies shift == night",
+                Token::Condition => "condition large = amount > 100",
+                Token::Stage => "stage approval(maker) = any manager except maker",
+                Token::Route => "route counter when not outage = alice and any teller",
+                Token::Outcome => "outcome wire weight 2 { amount = 500 } = alice and any teller",
+                Token::Control => "control bot by alice or bob",
+                Token::Assert => "assert four_eyes: wire needs 2 of everyone",
+                _ => return None,
+            },
+        };
+        Some(format!("for example: `{example}`"))
+    }
+
+    fn expects(&self, terminal: &str) -> bool {
+        self.expected.contains(&terminal)
+    }
+
+    fn spelling(&self, (start, _, end): Lexeme) -> &'a str {
+        &self.text[start as usize..end as usize]
+    }
+
+    fn span(&self, (start, _, end): Lexeme) -> Span {
+        Span { file: self.file, start, end }
+    }
+}
+
+fn is_definition(token: Token) -> bool {
+    matches!(token, Token::Stage | Token::Condition)
+}

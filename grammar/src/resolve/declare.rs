@@ -1,0 +1,167 @@
+//! The first pass: ids, names, sizes and types, in declaration order.
+
+use super::Resolver;
+use super::scope::{Entry, Thing};
+use crate::ast::{self, DeclKind, Extent, Ident, Member};
+use crate::diagnostic::{Diagnostic, quoted};
+use crate::model::*;
+use crate::source::Span;
+
+/// Principals and roles, instances included.
+pub const MAX_ACTORS: u32 = 1_000_000;
+
+/// Stands for a body until the second pass resolves it.
+const fn later<T>() -> Id<T> {
+    Id::new(0)
+}
+
+impl Resolver<'_> {
+    pub(super) fn declare_all(&mut self) {
+        self.declare_aliases();
+        let mut is_over_limit = false;
+        for &(file, index) in &self.program.order {
+            self.enter(file);
+            let decl = self.tree.decls[index as usize];
+            let gap_start = index.checked_sub(1).map_or(0, |previous| self.tree.decls[previous as usize].extent.end);
+            let doc = documentation(self.snippet(Extent::new(gap_start, decl.extent.start)), gap_start == 0);
+            if let DeclKind::Actors { is_role, members, .. } = decl.kind {
+                for &member in &self.tree.members[members] {
+                    self.declare_class(member, is_role, doc.clone(), &mut is_over_limit);
+                }
+            } else if let Some((name, thing)) = self.declare(decl, doc) {
+                self.add_entry(name, thing, false);
+            }
+        }
+        self.scope.index(self.names.count());
+        self.settle_shown_names();
+    }
+
+    fn declare_aliases(&mut self) {
+        for import in &self.program.imports {
+            let Some(alias) = import.alias else { continue };
+            let key = (import.from, alias.symbol);
+            if self.aliases.insert(key, import.target).is_none() {
+                continue;
+            }
+            self.aliases.insert(key, None);
+            self.report(|this| {
+                let earlier = this.program.imports.iter().filter(|other| other.from == import.from);
+                let first = earlier.filter_map(|other| other.alias).find(|other| other.symbol == alias.symbol);
+                Diagnostic::error("duplicate-name", format!("two imports are both called {}", quoted(this.text(alias))))
+                    .at(alias.extent.in_file(import.from), "again")
+                    .at(first.unwrap_or(alias).extent.in_file(import.from), "first")
+                    .help("give each import a name of its own")
+            });
+        }
+    }
+
+    fn add_entry(&mut self, name: Ident, thing: Thing, is_broken: bool) {
+        let is_standard = self.sources.is_standard(self.file);
+        self.scope.entries.push(Entry { symbol: name.symbol, thing, file: self.file, is_standard, is_broken });
+    }
+
+    fn name(&self, name: Ident, doc: Option<String>) -> Name {
+        Name { text: self.text(name).to_owned(), span: self.span(name.extent), doc }
+    }
+
+    fn declare_class(&mut self, member: Member, is_role: bool, doc: Option<String>, is_over_limit: &mut bool) {
+        let start = self.model.actor_count();
+        let size = member.size.unwrap_or(1);
+        let fits = size <= MAX_ACTORS - start;
+        if size == 0 {
+            self.report(|this| {
+                Diagnostic::error("empty-class", format!("the class {} has no members", quoted(this.text(member.name))))
+                    .at(this.span(member.extent), "a class has one or more")
+                    .help("for a set that is empty, write `group nobody = {}`")
+            });
+        } else if !fits && !std::mem::replace(is_over_limit, true) {
+            self.report(|this| {
+                Diagnostic::error(
+                    "too-many-principals",
+                    "the model is past the limit of 1,000,000 principals and roles",
+                )
+                .at(this.span(member.extent), "this passes it")
+                .help("every instance counts; a few instances can usually stand for a large class")
+            });
+        }
+        let actors = start..start + if fits { size } else { 0 };
+        let is_broken = actors.is_empty();
+        let class =
+            Class { name: self.name(member.name, doc), is_role, indexed: member.size.is_some(), actors, when: None };
+        let id = self.model.classes.push(class);
+        self.add_entry(member.name, Thing::Class(id), is_broken);
+    }
+
+    fn declare(&mut self, decl: ast::Decl, doc: Option<String>) -> Option<(Ident, Thing)> {
+        Some(match decl.kind {
+            DeclKind::Group { name, .. } => {
+                (name, Thing::Group(self.model.groups.push(Group { name: self.name(name, doc), set: later() })))
+            }
+            DeclKind::Variable { kind, name, ty, default } => {
+                let id = self.ty(ty);
+                self.variable_types.push(id);
+                let default = default.map(|value| self.constant(value, id));
+                let variable = Variable { name: self.name(name, doc), kind, ty: self.types.get(id).clone(), default };
+                (name, Thing::Variable(self.model.variables.push(variable)))
+            }
+            DeclKind::Config { name, .. } => (
+                name,
+                Thing::Config(self.model.configs.push(Config { name: self.name(name, doc), settings: Vec::new() })),
+            ),
+            DeclKind::Definition { is_stage, name, params, .. } => {
+                let params = self.declare_params(&self.tree.params[params]);
+                let id = self.model.definitions.push(Definition {
+                    name: self.name(name, doc),
+                    is_stage,
+                    params,
+                    body: later(),
+                });
+                (name, if is_stage { Thing::Stage(id) } else { Thing::Condition(id) })
+            }
+            DeclKind::Route { name, .. } => (
+                name,
+                Thing::Route(self.model.routes.push(Route { name: self.name(name, doc), when: None, body: later() })),
+            ),
+            DeclKind::Outcome { name, weight, .. } => {
+                let weight = weight.map_or(1.0, |number| parse_weight(self.snippet(number)));
+                let outcome = Outcome { name: self.name(name, doc), weight, attributes: Vec::new(), body: None };
+                (name, Thing::Outcome(self.model.outcomes.push(outcome)))
+            }
+            DeclKind::Assert { name, .. } => (name, Thing::Assertion(self.declare_assertion(self.name(name, doc)))),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn declare_assertion(&mut self, name: Name) -> AssertionId {
+        let claim = Claim::Needs(later());
+        self.model.assertions.push(Assertion { name, span: Span::default(), target: None, claim, when: None })
+    }
+
+    fn declare_params(&mut self, params: &[ast::Param]) -> Vec<Param> {
+        let types: Vec<_> = params.iter().map(|param| param.ty.map(|ty| self.ty(ty))).collect();
+        let declared = params.iter().zip(&types).map(|(param, ty)| Param {
+            name: self.name(param.name, None),
+            ty: ty.map(|ty| self.types.get(ty).clone()),
+        });
+        let declared = declared.collect();
+        self.param_types.push(types);
+        declared
+    }
+}
+
+/// `number` is an integer or a fraction token. One too small for an `f64` must still not become weight 0.
+fn parse_weight(number: &str) -> f64 {
+    let least = if number.contains(|digit| matches!(digit, '1'..='9')) { f64::MIN_POSITIVE } else { 0.0 };
+    number.replace('_', "").parse().map_or(least, |weight: f64| weight.max(least))
+}
+
+/// The `///` lines in the gap before a declaration. The gap's first line is the end of another, except in a file's first.
+fn documentation(gap: &str, starts_file: bool) -> Option<String> {
+    if gap.len() < "///\n".len() {
+        return None;
+    }
+    let lines = gap.split(['\n', '\r']).skip(usize::from(!starts_file));
+    let lines = lines.filter_map(|line| line.trim().strip_prefix("///")).filter(|text| !text.starts_with('/'));
+    let lines: Vec<_> = lines.map(|text| text.strip_prefix(' ').unwrap_or(text)).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}

@@ -1,0 +1,206 @@
+//! Syntax trees to a [`Model`].
+//!
+//! The first pass (`declare`) gives every declaration its id and its type, so that the second (`bodies`)
+//! can resolve names in any order. A faulty part is reported once and replaced by a placeholder, which
+//! nobody sees: with any error there is no model.
+
+mod bodies;
+mod declare;
+mod expr;
+mod lookup;
+mod reach;
+mod scope;
+mod sets;
+mod shown;
+mod types;
+mod values;
+
+use std::borrow::Cow;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::ast::{Extent, Ident, Names, Symbol, Tree};
+use crate::diagnostic::{Diagnostic, Errors, Failure};
+use crate::imports::Program;
+use crate::lexer::{Lexer, Token};
+use crate::model::Model;
+use crate::parser::{Goal, intern_spelling, parse};
+use crate::sorts::{Dependencies, Mention, Owner, Place};
+use crate::source::{FileId, MAX_FILE_BYTES, Sources, Span};
+pub use declare::MAX_ACTORS;
+use lookup::Locals;
+use reach::Reach;
+use scope::Scope;
+use types::{TypeId, Types};
+
+/// Texts from the command line, resolved as if they stood in the root file.
+#[derive(Clone, Debug, Default)]
+pub struct Extras {
+    /// Conditions for [`Model::given`].
+    pub given: Vec<String>,
+    /// Claims, each with an optional `when`. If there are any, they replace the model's assertions.
+    pub claims: Vec<String>,
+}
+
+const ROOT: FileId = FileId(0);
+
+/// Resolves every name and checks every sort and type.
+pub fn check(program: &Program, extras: &Extras) -> Result<Model, Failure> {
+    let mut sources = program.sources.clone();
+    let mut errors = program.errors.clone();
+    let Some(root) = program.tree(ROOT) else { return Err(Failure { sources, diagnostics: errors.into_sorted() }) };
+
+    let mut names = Cow::Borrowed(&program.names);
+    let mut extra_trees = Vec::new();
+    for (flag, goal, texts) in [("--given", Goal::Condition, &extras.given), ("--claim", Goal::Claim, &extras.claims)] {
+        for text in texts {
+            if text.len() > MAX_FILE_BYTES {
+                errors.report(|| Diagnostic::error("file-too-large", format!("`{flag}` is past the limit of 64 MiB")));
+                continue;
+            }
+            let file = sources.add(flag.to_owned(), text.clone());
+            extra_trees.push((file, parse(text, file, goal, names.to_mut(), &mut errors)));
+        }
+    }
+    let doubts = Doubts::new(program, &mut names);
+
+    let mut resolver = Resolver {
+        program,
+        names: &names,
+        sources: &sources,
+        model: Model::default(),
+        errors,
+        doubts,
+        scope: Scope::new(Reach::new(program.trees.len(), &program.imports)),
+        aliases: HashMap::new(),
+        types: Types::default(),
+        variable_types: Vec::new(),
+        param_types: Vec::new(),
+        dependencies: Dependencies::default(),
+        file: ROOT,
+        tree: root,
+        locals: Locals::new(names.count()),
+        place: None,
+        owner: None,
+    };
+    resolver.declare_all();
+    resolver.resolve_bodies();
+    resolver.resolve_extras(&extra_trees, extras.claims.len());
+
+    let Resolver { mut model, mut errors, dependencies, .. } = resolver;
+    dependencies.judge(&model, &mut errors);
+    if !errors.is_empty() {
+        return Err(Failure { sources, diagnostics: errors.into_sorted() });
+    }
+    model.sources = sources;
+    Ok(model)
+}
+
+struct Resolver<'a> {
+    program: &'a Program,
+    names: &'a Names,
+    sources: &'a Sources,
+    model: Model,
+    errors: Errors,
+    doubts: Doubts,
+    scope: Scope,
+    /// `None` for an import that was refused.
+    aliases: HashMap<(FileId, Symbol), Option<FileId>>,
+    types: Types,
+    /// By variable.
+    variable_types: Vec<TypeId>,
+    /// By definition; `None` for a set.
+    param_types: Vec<Vec<Option<TypeId>>>,
+    dependencies: Dependencies,
+
+    // Where the resolver is.
+    file: FileId,
+    tree: &'a Tree,
+    locals: Locals,
+    /// Set where only a condition may stand.
+    place: Option<Place>,
+    owner: Option<Owner>,
+}
+
+impl<'a> Resolver<'a> {
+    fn enter(&mut self, file: FileId) {
+        self.file = file;
+        self.tree = &self.program.trees[file.index()];
+    }
+
+    /// The file whose names are in scope. For a text from the command line, that is the root.
+    fn home(&self) -> FileId {
+        if self.file.index() < self.program.trees.len() { self.file } else { ROOT }
+    }
+
+    fn span(&self, extent: Extent) -> Span {
+        extent.in_file(self.file)
+    }
+
+    fn snippet(&self, extent: Extent) -> &'a str {
+        self.sources.snippet(self.span(extent))
+    }
+
+    fn text(&self, name: Ident) -> &'a str {
+        self.names.text(name.symbol)
+    }
+
+    /// Gives `None`, for the caller to return.
+    #[cold]
+    fn fail<T>(&mut self, error: impl FnOnce(&Self) -> Diagnostic) -> Option<T> {
+        let mut errors = std::mem::take(&mut self.errors);
+        errors.report(|| error(self));
+        self.errors = errors;
+        None
+    }
+
+    fn report(&mut self, error: impl FnOnce(&Self) -> Diagnostic) {
+        self.fail::<()>(error);
+    }
+
+    fn mention(&mut self, mention: Mention, extent: Extent) {
+        if let Some(owner) = self.owner {
+            self.dependencies.record(owner, mention, self.span(extent));
+        }
+    }
+}
+
+/// Runs one level of a recursion whose depth only the limit on nesting bounds.
+fn nested<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, level)
+}
+
+/// Names whose absence proves nothing, since text that could not be read may declare them.
+struct Doubts {
+    about_every_name: bool,
+    /// Also holds the unknown names that were already reported.
+    names: HashSet<Symbol>,
+}
+
+impl Doubts {
+    fn new(program: &Program, names: &mut Cow<'_, Names>) -> Self {
+        let mut doubts = Self { about_every_name: program.is_partial, names: HashSet::new() };
+        for (file, tree) in program.sources.ids().zip(&program.trees) {
+            for extent in &tree.broken {
+                let text = program.sources.snippet(extent.in_file(file));
+                for (start, token, end) in Lexer::new(text, 0) {
+                    // A string belongs to an import, however that was misspelt.
+                    doubts.about_every_name |= matches!(token, Token::Import | Token::String);
+                    if token.is_name() || token.is_keyword() {
+                        doubts.names.extend(intern_spelling(&text[start as usize..end as usize], names.to_mut()));
+                    }
+                }
+            }
+        }
+        doubts
+    }
+
+    fn includes(&self, name: Symbol) -> bool {
+        self.about_every_name || self.names.contains(&name)
+    }
+
+    /// Whether to report this name as unknown: at most once, and only if it surely is.
+    fn should_report(&mut self, name: Symbol) -> bool {
+        !self.about_every_name && self.names.insert(name)
+    }
+}
