@@ -17,6 +17,7 @@ use crate::source::{Sources, Span};
 const WIDTH: usize = 120;
 /// How much of such a line is shown before the label.
 const LEAD: usize = 40;
+const LONGEST_MESSAGE: usize = 600;
 
 pub(super) fn render(diagnostic: &Diagnostic, sources: &Sources, color: bool) -> String {
     let mut report = Report { diagnostic, excerpts: Vec::new(), labels: Vec::new() };
@@ -45,9 +46,13 @@ fn clean(text: &str) -> String {
     text.chars().map(printable).collect()
 }
 
-/// For our own wording, which may have several lines.
+/// For a message or its help, which may have several lines, and may quote a name of any length.
 fn clean_lines(text: &str) -> String {
-    text.split('\n').map(clean).collect::<Vec<_>>().join("\n")
+    let clean_line = |line: &str| match line.char_indices().nth(LONGEST_MESSAGE) {
+        Some((cut, _)) => clean(&line[..cut]) + "…",
+        None => clean(line),
+    };
+    text.split('\n').map(clean_line).collect::<Vec<_>>().join("\n")
 }
 
 #[derive(Debug)]
