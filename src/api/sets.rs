@@ -43,7 +43,8 @@ impl fmt::Display for Coalition {
     }
 }
 
-/// An iterator over minimal coalitions or minimal blockers. It makes each set only when asked for it.
+/// An iterator over minimal coalitions or minimal blockers. The search is over by the time it exists,
+/// so it cannot fail; it spells out each set only when asked for it.
 pub struct Coalitions {
     model: Arc<Model>,
     sets: Box<dyn Iterator<Item = Vec<ActorId>> + Send>,

@@ -13,8 +13,8 @@ const LATENCY: Duration = Duration::from_millis(50);
 pub(super) struct Output {
     stream: Box<dyn Write>,
     is_terminal: bool,
-    /// What goes to a regular file cannot collide with the progress line.
-    is_file: bool,
+    /// The reader of a pipe may be printing to the terminal that shows the progress.
+    is_pipe: bool,
     pending: Vec<u8>,
     last_sent: Option<Instant>,
     /// The first failure. Nothing is written after it.
@@ -24,9 +24,9 @@ pub(super) struct Output {
 
 impl Output {
     pub(super) fn new(progress: Progress) -> Self {
-        let (stream, is_file) = open();
+        let (stream, is_pipe) = open();
         let is_terminal = io::stdout().is_terminal();
-        Self { stream, is_terminal, is_file, pending: Vec::new(), last_sent: None, error: None, progress }
+        Self { stream, is_terminal, is_pipe, pending: Vec::new(), last_sent: None, error: None, progress }
     }
 
     /// False once nobody reads any more, or a write has failed.
@@ -72,12 +72,11 @@ impl Output {
         if bytes.is_empty() || !self.is_open() {
             return;
         }
-        if !self.is_file {
+        if self.is_terminal || self.is_pipe {
             self.progress.hide();
         }
         self.error = write_patiently(&mut self.stream, bytes).err();
         self.last_sent = Some(Instant::now());
-        // The reader of a pipe may be printing to this same terminal, so there the line stays hidden.
         if self.is_terminal && bytes.ends_with(b"\n") {
             self.progress.show_later();
         }
@@ -98,13 +97,14 @@ fn write_patiently(stream: &mut dyn Write, mut bytes: &[u8]) -> io::Result<()> {
     stream.flush()
 }
 
-/// The stream, and whether it is a regular file.
+/// The stream, and whether it may be a pipe.
 fn open() -> (Box<dyn Write>, bool) {
     #[cfg(unix)]
     if let Ok(descriptor) = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned() {
+        use std::os::unix::fs::FileTypeExt;
         let file = std::fs::File::from(descriptor);
-        let is_file = file.metadata().is_ok_and(|metadata| metadata.is_file());
-        return (Box::new(file), is_file);
+        let kind = file.metadata().map(|metadata| metadata.file_type());
+        return (Box::new(file), !kind.is_ok_and(|kind| kind.is_file() || kind.is_char_device()));
     }
-    (Box::new(io::stdout()), false)
+    (Box::new(io::stdout()), true)
 }

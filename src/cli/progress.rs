@@ -65,7 +65,7 @@ impl Spinner {
     fn draw(&mut self, started: Instant, steps: u64) {
         if self.show_from.is_some_and(|from| from <= Instant::now()) {
             let bar = self.bar.get_or_insert_with(ProgressBar::new_spinner);
-            bar.set_message(format!("working: {:.0} s, {} steps", started.elapsed().as_secs_f64(), HumanCount(steps)));
+            bar.set_message(format!("working: {:.1} s, {} steps", started.elapsed().as_secs_f64(), HumanCount(steps)));
             bar.tick();
         }
     }

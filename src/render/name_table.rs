@@ -38,23 +38,20 @@ impl NameTable {
     }
 
     /// Appends the names at these positions, with the separator between them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn append(&self, positions: &[u32], out: &mut Vec<u8>) {
-        // A local vector stays in registers. Behind `out`, every byte stored might change its length.
-        let mut bytes = std::mem::take(out);
         for &position in positions {
             let entry = &self.entries[position as usize];
-            let end = bytes.len() + BLOCK - entry.padding as usize;
-            bytes.extend_from_slice(&entry.block);
-            bytes.truncate(end);
+            let end = out.len() + BLOCK - entry.padding as usize;
+            out.extend_from_slice(&entry.block);
+            out.truncate(end);
             if let Some(rest) = self.overflow.get(entry.overflow as usize) {
-                bytes.extend_from_slice(rest);
+                out.extend_from_slice(rest);
             }
         }
         if !positions.is_empty() {
-            bytes.truncate(bytes.len() - self.separator_length);
+            out.truncate(out.len() - self.separator_length);
         }
-        *out = bytes;
     }
 }
 

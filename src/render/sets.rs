@@ -179,7 +179,8 @@ impl<'a> Stream<'a> {
         pour(self.search, self.write, error, separator, |positions, out| {
             let set: Vec<_> = positions.iter().map(|&position| members[position as usize]).collect();
             let found = witnesses.filter(|_| error.get().is_none()).map(|witnesses| witnesses.of(&set));
-            render(positions, found.and_then(|found| found.unwrap_or_else(|cause| keep_first(error, cause))), out);
+            let witness = found.and_then(|found| found.map_err(|cause| error.set(cause)).ok());
+            render(positions, witness.flatten(), out);
         })
     }
 }
@@ -199,16 +200,14 @@ fn pour(
         }
         render(set, out);
     };
-    let listing = search.stream(separated, |bytes| {
+    let mut listing = search.stream(separated, |bytes| {
         bytes.is_empty() || (write(&bytes[std::mem::take(&mut unwanted)..]) && error.get().is_none())
     });
-    if let Some(stopped) = listing.stopped {
-        keep_first::<()>(error, Error::Stopped(stopped));
+    // The budget may have stopped the search, or a witness.
+    match (listing.stopped, error.get()) {
+        (Some(stopped), _) => drop(error.set(Error::Stopped(stopped))),
+        (None, Some(Error::Stopped(stopped))) => listing.stopped = Some(*stopped),
+        (None, _) => {}
     }
     listing
-}
-
-fn keep_first<T>(slot: &OnceLock<Error>, error: Error) -> Option<T> {
-    slot.get_or_init(|| error);
-    None
 }
