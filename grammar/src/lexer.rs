@@ -79,7 +79,7 @@ pub enum Token {
     #[regex(r"`[^`\n\r]*`")] QuotedName,
     #[regex(r"[0-9]+(_[0-9]+)*")] Integer,
     #[regex(r"[0-9]+(_[0-9]+)*\.[0-9]+(_[0-9]+)*")] Fraction,
-    /// `[12]`. As one token, long lists of instances parse twice as fast.
+    /// `[12]`. One token in place of three, since generated models are mostly lists of instances.
     #[regex(r"\[[0-9]{1,9}\]")] Index,
     #[regex(r#""[^"\n\r]*""#)] String,
 

@@ -51,6 +51,10 @@ pub(crate) fn plain_name_length(text: &str) -> usize {
 pub struct Symbol(NonZeroU32);
 
 impl Symbol {
+    pub(crate) fn new(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index))
+    }
+
     pub(crate) fn index(self) -> usize {
         self.0.get() as usize - 1
     }
@@ -79,14 +83,20 @@ impl Names {
         // The table picks a bucket by the low bits and a tag by the high ones.
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = self.hasher.hash_one(name) as u32;
-        if let Some(&(symbol, _)) = self.table.find(widen(hash), |&(symbol, _)| self.text(symbol) == name) {
+        if let Some(&(symbol, _)) = self.table.find(widen(hash), |&(symbol, _)| self.bytes(symbol) == name.as_bytes()) {
             return symbol;
         }
-        let symbol = Symbol(NonZeroU32::MIN.saturating_add(self.count() as u32));
+        let symbol = Symbol::new(self.count() as u32);
         self.text.push_str(name);
         self.bounds.push(self.text.len());
         self.table.insert_unique(widen(hash), (symbol, hash), |&(_, hash)| widen(hash));
         symbol
+    }
+
+    /// Quicker than `text`, which checks that characters are whole.
+    #[inline]
+    fn bytes(&self, symbol: Symbol) -> &[u8] {
+        &self.text.as_bytes()[self.bounds[symbol.index()]..self.bounds[symbol.index() + 1]]
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {

@@ -72,7 +72,10 @@ cases! {
     foreign_syntax: [
         "principal a, b\noutcome x = a && b",
         "principal a, b\noutcome x = a || b",
+        "principal a, b\noutcome x = a | b",
         "state s: bool\nadmit !s",
+        "state s: day | night\nadmit s = day",
+        "state s: day | night\nstage t = match { s = day => true }",
         "# people\nprincipal a # one\noutcome x = a",
         "/* several\n   lines */ principal a",
         "principal a;\noutcome x = a;",
@@ -102,7 +105,6 @@ cases! {
     ]
     state_not_fixed: ["principal t[3]\nstate k: 0..3\noutcome x = k of t"]
     syntax: [
-        "state s: day | night\nadmit s = day",
         "principle alice\noutcome x = alice",
         "principal alice\nuser bob",
         "principal a, b\noutcome x = a and\noutcome y = b",

@@ -19,12 +19,17 @@ impl<'a, T: Copy> ListBuilder<'a, T> {
     }
 
     pub(crate) fn start(&mut self, first: T) -> Mark {
-        self.append(Mark(self.unfinished.len() as u32), first)
+        self.add(None, first)
     }
 
     pub(crate) fn append(&mut self, list: Mark, item: T) -> Mark {
         self.unfinished.push(item);
         list
+    }
+
+    /// Starts a list if there is none yet.
+    pub(crate) fn add(&mut self, list: Option<Mark>, item: T) -> Mark {
+        self.append(list.unwrap_or(Mark(self.unfinished.len() as u32)), item)
     }
 
     pub(crate) fn finish(&mut self, Mark(start): Mark) -> List<T> {
@@ -88,7 +93,8 @@ impl<'a> Builder<'a> {
     pub(crate) fn claim(
         &mut self,
         start: u32,
-        (target, kind): (Option<Ref>, ClaimKind),
+        target: Option<Ref>,
+        kind: ClaimKind,
         when: Option<ExprId>,
         end: u32,
     ) -> ClaimId {

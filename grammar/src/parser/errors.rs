@@ -24,24 +24,42 @@ pub(super) struct Unexpected<'a> {
     previous: Option<Lexeme>,
     /// The innermost bracket that is still open.
     open: Option<Lexeme>,
+    /// The parser's own list of what it expected cannot tell this: it may already have closed the expression.
+    is_in_expression: bool,
 }
 
 impl<'a> Unexpected<'a> {
     /// The broken declaration starts at `from`, and the token in question at `at`.
     pub(super) fn new(text: &'a str, file: FileId, goal: Goal, from: u32, at: u32, expected: &'a [String]) -> Self {
         let (mut first, mut previous, mut open) = (None, None, Vec::new());
+        let mut is_in_expression = goal != Goal::File;
         for lexeme in Lexer::new(text, from).take_while(|lexeme| lexeme.0 < at).filter(|lexeme| !lexeme.1.is_skipped())
         {
             match lexeme.1 {
                 Token::OpenParen | Token::OpenBracket | Token::OpenBrace => open.push(lexeme),
                 Token::CloseParen | Token::CloseBracket | Token::CloseBrace => drop(open.pop()),
+                Token::Admit | Token::When | Token::By | Token::Needs => is_in_expression = true,
+                Token::Assign if open.is_empty() => {
+                    use Token::{Condition, Outcome, Route, Stage};
+                    is_in_expression = matches!(first, Some((_, Stage | Condition | Route | Outcome, _)));
+                }
                 _ => {}
             }
             first = first.or(Some(lexeme));
             previous = Some(lexeme);
         }
         let expected = expected.iter().map(|name| name.trim_matches('"')).collect();
-        Self { text, file, goal, expected, found: Lexer::new(text, at).next(), first, previous, open: open.pop() }
+        Self {
+            text,
+            file,
+            goal,
+            expected,
+            found: Lexer::new(text, at).next(),
+            first,
+            previous,
+            open: open.pop(),
+            is_in_expression,
+        }
     }
 
     pub(super) fn diagnose(&self) -> Diagnostic {
@@ -53,14 +71,20 @@ impl<'a> Unexpected<'a> {
         if token == Token::Stray {
             return stray::stray(spelling, span);
         }
-        if let Some(keyword) = self.keyword_meant_as_name(found) {
-            let word = self.spelling(keyword);
+        if self.is_in_expression && token == Token::Bar {
+            return stray::stray(spelling, span);
+        }
+        if self.is_in_expression && token == Token::Assign && self.previous.is_some_and(|previous| previous.1.is_name())
+        {
+            return Diagnostic::error("foreign-syntax", "`=` does not compare").at(span, "here").help("write `==`");
+        }
+        if self.is_keyword_meant_as_name(token) {
             return Diagnostic::error(
                 "keyword-as-name",
-                format!("`{word}` is a keyword, so it cannot be a plain name"),
+                format!("`{spelling}` is a keyword, so it cannot be a plain name"),
             )
-            .at(self.span(keyword), "a name belongs here")
-            .help(format!("choose another name, or put this one in backticks wherever it is used: `{word}`"));
+            .at(span, "a name belongs here")
+            .help(format!("choose another name, or put this one in backticks wherever it is used: `{spelling}`"));
         }
         let shown = if token == Token::QuotedName { quoted(spelling.trim_matches('`')) } else { quoted(spelling) };
         let wanted = if self.looks_like_new_declaration(found) { "a declaration".to_owned() } else { self.wanted() };
@@ -90,7 +114,7 @@ impl<'a> Unexpected<'a> {
         Diagnostic { help: self.example(), ..Diagnostic::error("syntax", message).at(last, "it ends here") }
     }
 
-    fn keyword_meant_as_name(&self, found: Lexeme) -> Option<Lexeme> {
+    fn is_keyword_meant_as_name(&self, found: Token) -> bool {
         use Token::*;
         let is_operator =
             |token| matches!(token, And | Or | Implies | Except | In | Of | When | By | Needs | Can | Cannot);
@@ -98,11 +122,11 @@ impl<'a> Unexpected<'a> {
             matches!(token, Any | All | Not | Some | Match | Each | Else | True | False | Everyone | Int | Bool)
         };
         // Where an operand or a type could stand, those words are more likely misplaced than meant as names.
-        let is_misplaced = (is_operator(found.1)
+        let is_misplaced = (is_operator(found)
             && (self.expects("everyone") || self.expects("true") || self.expects("*")))
-            || (is_prefix(found.1) && self.expects("everyone"))
-            || (found.1 == Int && self.expects("bool"));
-        (found.1.is_keyword() && self.expects("NAME") && !is_misplaced).then_some(found)
+            || (is_prefix(found) && self.expects("everyone"))
+            || (found == Int && self.expects("bool"));
+        found.is_keyword() && self.expects("NAME") && !is_misplaced
     }
 
     fn looks_like_new_declaration(&self, found: Lexeme) -> bool {
@@ -164,12 +188,10 @@ impl<'a> Unexpected<'a> {
             return Some(format!("a declaration starts with one of: {}", DECLARATIONS.join(", ")));
         }
         let advice = match found.1 {
-            Token::Assign if self.expects("==") => "write `==` to compare",
             Token::Assign if declaration == Some(Token::State) => {
                 "a state has no default: narrow it with `admit`, or make it a `setting`"
             }
             Token::Equal | Token::Colon if self.expects("=") => "write `=`",
-            Token::Bar if self.expects("or") => "write `or`",
             Token::Not if next == Some(Token::In) => "write `not x in s`",
             Token::Int if self.expects("bool") => "a variable needs a range, such as `0..1000`",
             Token::DotDot | Token::Integer if declaration.is_some_and(is_definition) && self.expects("int") => {

@@ -46,7 +46,7 @@ pub(super) fn skipped(token: Token, span: Span) -> Diagnostic {
 pub(super) fn stray(text: &str, span: Span) -> Diagnostic {
     let replacement = match text {
         "&&" | "&" | "∧" => Some("and"),
-        "||" | "∨" => Some("or"),
+        "||" | "|" | "∨" => Some("or"),
         "!" | "~" | "¬" => Some("not"),
         "->" | "→" | "⇒" => Some("=>` in a `match`, or else `implies"),
         "<>" | "!==" | "≠" => Some("!="),
