@@ -24,15 +24,14 @@ fn list(search: &Search) -> u64 {
 }
 
 fn enumerate(criterion: &mut Criterion) {
-    let (every, bulk): (&[Engine], &[Engine]) = (&[Auto, Bitset, Zdd, Sat], &[Auto, Bitset, Zdd]);
-    let workloads = [
-        ("3-of-15", models::threshold(3, 15), Kind::Coalitions, every),
-        ("random-16-20", models::random_choices(16, 20, 30), Kind::Coalitions, every),
-        ("5-of-30", models::threshold(5, 30), Kind::Coalitions, bulk),
-        ("5-of-30-blockers", models::threshold(5, 30), Kind::Blockers, bulk),
-        ("matching-40", models::matching(20), Kind::Coalitions, bulk),
-        ("random-30-40", models::random_choices(30, 40, 30), Kind::Coalitions, bulk),
+    let workloads: [(_, _, _, &[Engine]); _] = [
+        ("random-16-20", models::random_choices(16, 20, 30), Kind::Coalitions, &[Auto, Bitset, Zdd, Sat]),
+        ("random-30-40", models::random_choices(30, 40, 30), Kind::Coalitions, &[Auto, Bitset, Zdd]),
         ("random-50-1000", models::random_choices(50, 1_000, 80), Kind::Coalitions, &[Auto, Bitset]),
+        // These need no search, so the engine makes no difference: they time the streaming.
+        ("5-of-30", models::threshold(5, 30), Kind::Coalitions, &[Auto]),
+        ("5-of-30-blockers", models::threshold(5, 30), Kind::Blockers, &[Auto]),
+        ("matching-40", models::matching(20), Kind::Coalitions, &[Auto]),
     ];
     for (name, text, kind, engines) in workloads {
         let analysis = models::analysis(&models::model(&text));
