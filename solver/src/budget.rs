@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::error::{Halt, Stopped};
 
-/// A step is about the work of one decision-diagram operation: some 25 ns.
+/// A step is some 25 ns of work, whatever does it.
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
 const MICROS_BETWEEN_MEMORY_CHECKS: u64 = 2_000;
 /// No machine's default limit is lower, so a small run never asks how much memory there is.
@@ -127,6 +127,10 @@ impl<'b> Meter<'b> {
 
     pub(crate) fn budget(&self) -> &'b Budget {
         self.budget
+    }
+
+    pub(crate) fn used(&self) -> u64 {
+        self.used
     }
 
     pub(crate) fn remaining(&self) -> u64 {

@@ -22,13 +22,10 @@ pub fn in_order<J: Send, R: Send>(
     mut consume: impl FnMut(R) -> bool,
 ) {
     let mut jobs = jobs.fuse();
-    let first: Vec<J> = jobs.by_ref().take(2).collect();
-    let alone = first.len() < 2 || budget.threads() == 1;
-    let mut jobs = first.into_iter().chain(jobs);
-    if !alone && pooled(budget.threads(), &mut jobs, &work, &mut consume) {
-        return;
+    let alone = jobs.size_hint().1.is_some_and(|most| most < 2) || budget.threads() == 1;
+    if alone || !pooled(budget.threads(), &mut jobs, &work, &mut consume) {
+        let _ = jobs.all(|job| consume(work(job)));
     }
-    let _ = jobs.all(|job| consume(work(job)));
 }
 
 /// `false`: no thread could be started, and no job was taken.
@@ -47,7 +44,8 @@ fn pooled<J: Send, R: Send>(
     };
     thread::scope(|scope| {
         let submit = submit;
-        if (0..threads).filter(|_| thread::Builder::new().spawn_scoped(scope, serve).is_ok()).count() == 0 {
+        let hire = || thread::Builder::new().spawn_scoped(scope, serve).is_ok();
+        if !hire() {
             return false;
         }
         let mut waiting = VecDeque::new();
@@ -57,6 +55,9 @@ fn pooled<J: Send, R: Send>(
                 let batch: Vec<J> = jobs.take((taken / (16 * threads)).clamp(1, LARGEST_BATCH)).collect();
                 if batch.is_empty() {
                     break;
+                }
+                if (1..threads).contains(&taken) {
+                    hire();
                 }
                 taken += batch.len();
                 let (results, receiver) = sync_channel(batch.len());

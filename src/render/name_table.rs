@@ -40,18 +40,38 @@ impl NameTable {
     /// Appends the names at these positions, with the separator between them.
     #[inline(always)]
     pub(super) fn append(&self, positions: &[u32], out: &mut Vec<u8>) {
-        for &position in positions {
-            let entry = &self.entries[position as usize];
-            let end = out.len() + BLOCK - entry.padding as usize;
-            out.extend_from_slice(&entry.block);
-            out.truncate(end);
-            if let Some(rest) = self.overflow.get(entry.overflow as usize) {
-                out.extend_from_slice(rest);
+        if self.overflow.is_empty() {
+            self.append_short(positions, out);
+        } else {
+            for &position in positions {
+                let entry = &self.entries[position as usize];
+                let end = out.len() + BLOCK - entry.padding as usize;
+                out.extend_from_slice(&entry.block);
+                out.truncate(end);
+                if let Some(rest) = self.overflow.get(entry.overflow as usize) {
+                    out.extend_from_slice(rest);
+                }
             }
         }
         if !positions.is_empty() {
             out.truncate(out.len() - self.separator_length);
         }
+    }
+
+    /// Keeps the length in a register. Storing it after each name took half the time of a long listing.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn append_short(&self, positions: &[u32], out: &mut Vec<u8>) {
+        out.reserve(positions.len() * BLOCK);
+        let (start, mut written) = (out.len(), 0);
+        let room = out.spare_capacity_mut();
+        for &position in positions {
+            let entry = &self.entries[position as usize];
+            room[written..written + BLOCK].write_copy_of_slice(&entry.block);
+            written += BLOCK - entry.padding as usize;
+        }
+        // SAFETY: each block starts within or right after the one before, so `written` bytes are initialised.
+        unsafe { out.set_len(start + written) }
     }
 }
 
@@ -62,9 +82,9 @@ mod tests {
     #[test]
     fn names_of_every_length_join_as_strings_do() {
         let names: Vec<String> = (1..=40).map(|length| "abcdefghij".chars().cycle().take(length).collect()).collect();
-        for separator in ["\t", ", "] {
-            let table = NameTable::new(names.iter().cloned(), separator);
-            for count in 0..=names.len() {
+        for (separator, longest) in [("\t", 40), (", ", 40), ("\t", 15), (", ", 14)] {
+            let table = NameTable::new(names[..longest].iter().cloned(), separator);
+            for count in 0..=longest {
                 let mut out = b"[".to_vec();
                 table.append(&(0..count as u32).collect::<Vec<_>>(), &mut out);
                 assert_eq!(String::from_utf8(out).unwrap(), format!("[{}", names[..count].join(separator)));

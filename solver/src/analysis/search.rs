@@ -15,7 +15,7 @@ use crate::plan::{Engine, Plan};
 use crate::reduce::Quantifier;
 
 /// The work that a list with a limit spends on its count: about two seconds.
-pub(super) const ALLOWANCE: u64 = 50_000_000;
+pub(super) const ALLOWANCE: u64 = 70_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {

@@ -24,7 +24,7 @@ impl Search {
         searched.map(drop)
     }
 
-    /// Takes turns, each longer than the last, between building the sets up to a size and asking SAT for
+    /// Takes turns, each longer than the last, between building the sets up to a size and searching for
     /// them one by one. `sets` keeps the best answer so far.
     pub(super) fn smallest(
         &self,
@@ -49,7 +49,7 @@ impl Search {
             };
             let mut answer = if self.plan.engine == Engine::Sat { None } else { meter.within(turn, deepen)? };
             if answer.is_none() {
-                answer = meter.within(turn, |meter| self.one_by_one(limit, sets, meter))?;
+                answer = self.one_by_one(limit, turn, sets, meter)?;
             }
             if answer.is_none() && turn > ALLOWANCE {
                 answer = meter.within(turn, |meter| {
@@ -65,14 +65,21 @@ impl Search {
         }
     }
 
-    fn one_by_one(&self, limit: usize, sets: &mut Vec<Vec<u32>>, meter: &mut Meter) -> Result<Vec<Vec<u32>>, Halt> {
+    fn one_by_one(
+        &self,
+        limit: usize,
+        turn: u64,
+        sets: &mut Vec<Vec<u32>>,
+        meter: &mut Meter,
+    ) -> Result<Option<Vec<Vec<u32>>>, Halt> {
         let mut found = Vec::new();
         let take = |set: Vec<u32>| {
             found.extend((found.len() < limit && self.passes(&set)).then_some(set));
             found.len() < limit
         };
-        let searched = sat::smallest_sets(&self.circuit, self.root, self.plan.quantifier, self.plan.cap, meter, take);
-        searched.inspect_err(|_| offer(sets, found.clone())).map(|()| found)
+        let finished = self.plan.smallest_first(&self.circuit, self.root, turn, meter, take);
+        offer(sets, found.clone());
+        Ok(finished?.then_some(found))
     }
 
     /// A list that fell short of its limit holds every set, and so gives the count after all.

@@ -6,7 +6,7 @@ use super::search::{Listing, Search};
 use crate::budget::Meter;
 use crate::engine::bitset::Visitor;
 use crate::error::{Halt, Stopped};
-use crate::family::{Counts, Cursor, Families, Family, Skips};
+use crate::family::{Counts, Cursor, Families, Family, Skips, Spread};
 use crate::parallel::{Lane, in_turns};
 use crate::plan::{Answer, Unlisted};
 
@@ -101,7 +101,7 @@ struct Output<'a, 'w, R> {
 }
 
 impl<R: Fn(&[u32], &mut Vec<u8>)> Output<'_, '_, R> {
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, set: &[u32]) -> Result<(), Halt> {
         (self.render)(set, &mut self.lane.buffer);
         self.by_size[set.len()] += 1;
@@ -133,10 +133,20 @@ impl<'a, 'w, R: Fn(&[u32], &mut Vec<u8>)> Writer<'a, 'w, R> {
 
     fn search(self, unlisted: &Unlisted) -> Result<Vec<u64>, Halt> {
         let mut meter = Meter::new(self.output.meter.budget());
-        let members =
-            unlisted.factors.iter().map(|&factor| self.families.as_member(factor)).collect::<Option<Vec<u32>>>();
-        let mut follower =
-            Follower { writer: self, factors: &unlisted.factors, members, set: Vec::new(), units: 0, has_turn: false };
+        let members = unlisted
+            .factors
+            .iter()
+            .map(|&factor| self.families.as_member(factor))
+            .collect::<Option<Vec<u32>>>()
+            .filter(|members| members.is_sorted());
+        let mut follower = Follower {
+            writer: self,
+            factors: &unlisted.factors,
+            members,
+            set: Spread::new(unlisted.factors.len()),
+            units: 0,
+            has_turn: false,
+        };
         unlisted.choices.search(&mut follower, &mut meter)?;
         Ok(follower.writer.output.by_size)
     }
@@ -146,28 +156,36 @@ impl<'a, 'w, R: Fn(&[u32], &mut Vec<u8>)> Writer<'a, 'w, R> {
 struct Follower<'a, 'w, R> {
     writer: Writer<'a, 'w, R>,
     factors: &'a [Family],
-    /// What each variable stands for, if each is just a member.
+    /// What each variable stands for, if each is just a member and they ascend.
     members: Option<Vec<u32>>,
-    set: Vec<u32>,
+    set: Spread,
     units: usize,
     has_turn: bool,
 }
 
 impl<R: Fn(&[u32], &mut Vec<u8>)> Visitor for Follower<'_, '_, R> {
-    fn found(&mut self, prefix: &[u32], last: u32) -> Result<(), Halt> {
+    fn found(&mut self, prefix: &[u32], lasts: &[u32]) -> Result<(), Halt> {
         let Writer { families, cursor, cap, output } = &mut self.writer;
-        let variables = prefix.iter().chain([&last]).map(|&variable| variable as usize);
         let Some(members) = &self.members else {
-            cursor.start(families, variables.map(|variable| self.factors[variable]));
-            while let Some(set) = cursor.next(families) {
-                output.put(set)?;
+            for last in lasts {
+                cursor.start(families, prefix.iter().chain([last]).map(|&variable| self.factors[variable as usize]));
+                while let Some(set) = cursor.next(families) {
+                    output.put(set)?;
+                }
             }
             return Ok(());
         };
-        self.set.clear();
-        self.set.extend(variables.map(|variable| members[variable]));
-        self.set.sort_unstable();
-        if self.set.len() <= *cap as usize { output.put(&self.set) } else { Ok(()) }
+        if prefix.len() >= *cap as usize {
+            return Ok(());
+        }
+        self.set.reset(|sorted| {
+            // Ranking by counting has no branch to mispredict. Members ascend as their variables do.
+            for &variable in prefix {
+                sorted[prefix.iter().filter(|&&other| other < variable).count()] = members[variable as usize];
+            }
+            prefix.len()
+        });
+        lasts.iter().try_for_each(|&last| output.put(self.set.with(members[last as usize])))
     }
 
     fn wants_unit(&mut self) -> Result<bool, Halt> {

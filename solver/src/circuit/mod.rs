@@ -15,7 +15,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 pub(crate) use parents::Parents;
 pub(crate) use shrink::Shrinker;
-pub(crate) use threshold::fold_threshold;
+pub(crate) use threshold::ThresholdFold;
 pub(crate) use walk::NodeMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

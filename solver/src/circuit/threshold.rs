@@ -61,54 +61,65 @@ fn gcd(mut a: Weight, mut b: Weight) -> Weight {
     if b == 1 { 1 } else { a }
 }
 
-/// Builds "the weights reach `need`" as a decision diagram over the items in order.
+/// Builds "the weights reach the need" as a decision diagram over the items in order.
 ///
-/// `choose(i, with, without)` makes "item `i` and `with`, or else `without`", where `without` implies
-/// `with`. It is called once for each distinct function: each result is kept with the whole interval of
-/// needs that give it (Abío et al., "A New Look at BDDs for Pseudo-Boolean Constraints"), so the size of
-/// the weights costs nothing.
-pub(crate) fn fold_threshold<T: Copy>(
-    need: Weight,
-    weights: &[Weight],
-    [never, always]: [T; 2],
-    mut choose: impl FnMut(usize, T, T) -> Result<T, Halt>,
-) -> Result<T, Halt> {
-    // Far enough from every sum to stand for infinity, and to have sums added to it.
-    const FAR: i128 = i128::MAX / 4;
-    let mut rest = vec![0; weights.len() + 1];
-    for (index, &weight) in weights.iter().enumerate().rev() {
-        rest[index] = rest[index + 1] + weight as i128;
+/// Each distinct function is built once: a result is kept with the whole interval of needs that give it
+/// (Abío et al., "A New Look at BDDs for Pseudo-Boolean Constraints"), so the size of the weights costs nothing.
+pub(crate) struct ThresholdFold<T> {
+    need: i128,
+    /// For each item, and for the end, the weight of the items from there on.
+    rest: Vec<i128>,
+    never: T,
+    always: T,
+    /// For each item, by the highest need of an interval: its lowest need, and the result.
+    known: Vec<BTreeMap<i128, (i128, T)>>,
+    open: Vec<(usize, i128)>,
+}
+
+impl<T: Copy> ThresholdFold<T> {
+    pub(crate) fn new(need: Weight, weights: &[Weight], [never, always]: [T; 2]) -> Self {
+        let mut rest = vec![0; weights.len() + 1];
+        for (index, &weight) in weights.iter().enumerate().rev() {
+            rest[index] = rest[index + 1] + weight as i128;
+        }
+        let need = need as i128;
+        ThresholdFold { need, rest, never, always, known: vec![BTreeMap::new(); weights.len()], open: vec![(0, need)] }
     }
-    // For each item, by the highest need of an interval: its lowest need, and the result.
-    let mut known: Vec<BTreeMap<i128, (i128, T)>> = vec![BTreeMap::new(); weights.len()];
-    let find = |known: &[BTreeMap<i128, (i128, T)>], index: usize, need: i128| {
+
+    /// `choose(i, with, without)` makes "item `i` and `with`, or else `without`", where `without` implies
+    /// `with`. If it fails, a later run goes on from there.
+    pub(crate) fn run(&mut self, mut choose: impl FnMut(usize, T, T) -> Result<T, Halt>) -> Result<T, Halt> {
+        while let Some(&(index, need)) = self.open.last() {
+            if index == 0 && self.find(index, need).is_some() {
+                break;
+            }
+            let weight = self.rest[index] - self.rest[index + 1];
+            let Some(with) = self.find(index + 1, need - weight) else {
+                self.open.push((index + 1, need - weight));
+                continue;
+            };
+            let Some(without) = self.find(index + 1, need) else {
+                self.open.push((index + 1, need));
+                continue;
+            };
+            let (low, high) = (without.0.max(with.0 + weight), without.1.min(with.1 + weight));
+            let result = if with.0 == without.0 { with.2 } else { choose(index, with.2, without.2)? };
+            self.known[index].insert(high, (low, result));
+            self.open.pop();
+        }
+        Ok(self.find(0, self.need).map_or(self.never, |found| found.2))
+    }
+
+    fn find(&self, index: usize, need: i128) -> Option<(i128, i128, T)> {
+        // Far enough from every sum to stand for infinity, and to have sums added to it.
+        const FAR: i128 = i128::MAX / 4;
         if need <= 0 {
-            Some((-FAR, 0, always))
-        } else if need > rest[index] {
-            Some((rest[index] + 1, FAR, never))
+            Some((-FAR, 0, self.always))
+        } else if need > self.rest[index] {
+            Some((self.rest[index] + 1, FAR, self.never))
         } else {
-            let (&high, &(low, result)) = known[index].range(need..).next()?;
+            let (&high, &(low, result)) = self.known[index].range(need..).next()?;
             (low <= need).then_some((low, high, result))
         }
-    };
-    let goal = need as i128;
-    let mut open = vec![(0, goal)];
-    while let Some(&(index, need)) = open.last() {
-        if find(&known, index, need).is_some() {
-            open.pop();
-            continue;
-        }
-        let weight = weights[index] as i128;
-        match (find(&known, index + 1, need - weight), find(&known, index + 1, need)) {
-            (None, _) => open.push((index + 1, need - weight)),
-            (_, None) => open.push((index + 1, need)),
-            (Some(with), Some(without)) => {
-                let (low, high) = (without.0.max(with.0 + weight), without.1.min(with.1 + weight));
-                let result = if with.0 == without.0 { with.2 } else { choose(index, with.2, without.2)? };
-                known[index].insert(high, (low, result));
-                open.pop();
-            }
-        }
     }
-    Ok(find(&known, 0, goal).map_or(never, |found| found.2))
 }

@@ -1,6 +1,7 @@
 //! The engines. Each finds the minimal sets of a [`Core`]; the planner says which one runs.
 
 pub(crate) mod bitset;
+pub(crate) mod bounded;
 pub(crate) mod sat;
 pub(crate) mod zdd;
 
@@ -14,6 +15,10 @@ use crate::reduce::{Quantifier, Quotient};
 pub(crate) struct Core<'c> {
     pub(crate) circuit: &'c Circuit,
     pub(crate) root: Node,
+    /// The nodes below the root, each after its operands.
+    pub(crate) cone: Vec<Node>,
+    /// The number of nodes and edges.
+    pub(crate) size: usize,
     pub(crate) quantifier: Quantifier,
     pub(crate) variables: Vec<Variable>,
     /// An engine may leave out the sets that cost more than this.
@@ -52,7 +57,9 @@ impl<'c> Core<'c> {
                 paid = size;
             }
         }
-        Ok(Core { circuit: &quotient.circuit, root: quotient.roots[0], quantifier, variables, cap })
+        let (circuit, root) = (&*quotient.circuit, quotient.roots[0]);
+        let cone = circuit.cone(&[root]);
+        Ok(Core { circuit, root, size: circuit.size_of(&cone), cone, quantifier, variables, cap })
     }
 
     pub(crate) fn is_capped(&self) -> bool {

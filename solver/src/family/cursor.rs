@@ -1,7 +1,9 @@
 //! Lists a family's sets one at a time, with no allocation for each.
 
+use std::ops::Range;
+
 use super::count::saturating_binomial;
-use super::{Families, Family, Shape};
+use super::{Families, Family, Shape, Spread};
 
 /// What lets a cursor pass over many sets at once.
 pub(crate) struct Skips {
@@ -10,6 +12,12 @@ pub(crate) struct Skips {
 }
 
 impl Families {
+    /// The members that a choice is among. Empty for any other family.
+    #[inline]
+    fn pool_range(&self, family: Family) -> Range<u32> {
+        if let Shape::Choose { start, end, .. } = self.shapes[family.index()] { start..end } else { 0..0 }
+    }
+
     pub(crate) fn skips(&self, root: Family) -> Skips {
         let mut largest = vec![0; root.index() + 1];
         for index in 0..largest.len() {
@@ -47,6 +55,8 @@ struct Point {
     /// Within a choice of members: how many were taken, and how many were looked at.
     taken: u32,
     passed: u32,
+    /// A choice of one member that is put off to the end, where it is cheapest: the widest one so far.
+    last: Family,
     rest: u32,
     rests: u32,
     size: u32,
@@ -61,7 +71,9 @@ pub(crate) struct Cursor {
     /// The members of the trail as bits, and a bit for each word that is not zero.
     words: Vec<u64>,
     summary: Vec<u64>,
-    sorted: Vec<u32>,
+    set: Spread,
+    /// The members of the pool that are yet to complete `set`, each in its turn.
+    alternatives: Range<u32>,
 }
 
 impl Cursor {
@@ -75,69 +87,110 @@ impl Cursor {
             trail: Vec::new(),
             words: vec![0; words],
             summary: vec![0; words.div_ceil(64)],
-            sorted: vec![0; families.members as usize],
+            set: Spread::new(families.members as usize),
+            alternatives: 0..0,
         }
     }
 
     /// Starts over, on the product of `factors`.
     pub(crate) fn start(&mut self, families: &Families, factors: impl IntoIterator<Item = Family>) {
         self.points.clear();
+        self.alternatives = 0..0;
         self.rests.truncate(1);
         let rest = factors.into_iter().fold(0, |rest, factor| self.postpone(families, factor, rest));
         let min_size = self.rests[rest as usize].min_size;
         if min_size <= self.cap && min_size != super::NO_SET {
             let rests = self.rests.len() as u32;
-            self.points.push(Point { family: Family::EMPTY_SET, taken: 0, passed: 0, rest, rests, size: 0 });
+            self.points.push(Point {
+                family: Family::EMPTY_SET,
+                taken: 0,
+                passed: 0,
+                last: Family::NONE,
+                rest,
+                rests,
+                size: 0,
+            });
         }
     }
 
     /// The next set, ascending.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next(&mut self, families: &Families) -> Option<&[u32]> {
-        let point = self.resume()?;
-        if self.cap == u32::MAX {
-            self.descend::<false>(families, point, |_, _| false);
-        } else {
-            self.descend::<true>(families, point, |_, _| false);
+        if self.alternatives.is_empty() {
+            self.advance(families)?;
         }
-        let mut size = 0;
-        for (high, &summary) in self.summary.iter().enumerate() {
-            let mut summary = summary;
-            while summary != 0 {
-                let index = high * 64 + summary.trailing_zeros() as usize;
-                summary &= summary - 1;
-                let mut word = self.words[index];
-                while word != 0 {
-                    self.sorted[size] = index as u32 * 64 + word.trailing_zeros();
-                    word &= word - 1;
-                    size += 1;
+        Some(match self.alternatives.next() {
+            Some(position) => self.set.with(families.pool[position as usize]),
+            None => self.set.fixed(),
+        })
+    }
+
+    fn advance(&mut self, families: &Families) -> Option<()> {
+        let point = self.resume()?;
+        let last = if self.cap == u32::MAX {
+            self.descend::<false>(families, point, |_, _| false)
+        } else {
+            self.descend::<true>(families, point, |_, _| false)
+        };
+        self.settle(families, last?);
+        Some(())
+    }
+
+    #[inline]
+    fn settle(&mut self, families: &Families, last: Family) {
+        self.alternatives = families.pool_range(last);
+        self.set.reset(|sorted| {
+            let mut size = 0;
+            for (high, &summary) in self.summary.iter().enumerate() {
+                let mut summary = summary;
+                while summary != 0 {
+                    let index = high * 64 + summary.trailing_zeros() as usize;
+                    summary &= summary - 1;
+                    let mut word = self.words[index];
+                    while word != 0 {
+                        sorted[size] = index as u32 * 64 + word.trailing_zeros();
+                        word &= word - 1;
+                        size += 1;
+                    }
                 }
             }
-        }
-        Some(&self.sorted[..size])
+            size
+        });
     }
 
     /// Passes over `sets` sets. The cursor must have no cap.
     pub(crate) fn skip(&mut self, families: &Families, skips: &Skips, mut sets: u64) {
-        while sets > 0 {
-            let Some(point) = self.resume() else { return };
-            self.descend::<false>(families, point, |cursor, point| {
-                let mut below = match families.shapes[point.family.index()] {
-                    Shape::Choose { count, start, end } => {
-                        saturating_binomial(end - start - point.passed, count - point.taken)
-                    }
-                    _ => skips.totals.get(point.family.index()).copied().unwrap_or(1),
-                };
-                let mut rest = point.rest;
-                while rest != 0 && below <= sets {
-                    let Rest { family, next, .. } = cursor.rests[rest as usize];
-                    (below, rest) = (below.saturating_mul(skips.totals[family.index()]), next);
-                }
+        loop {
+            let ready = sets.min(self.alternatives.len() as u64);
+            self.alternatives.start += ready as u32;
+            sets -= ready;
+            let Some(point) = (sets > 0).then(|| self.resume()).flatten() else { return };
+            let last = self.descend::<false>(families, point, |cursor, point| {
+                let below = cursor.sets_from(families, skips, point);
                 let skipped = below <= sets;
                 sets -= if skipped { below } else { 0 };
                 skipped
             });
+            match last {
+                Some(Family::NONE) => sets -= 1,
+                Some(last) => self.settle(families, last),
+                None => {}
+            }
         }
+    }
+
+    fn sets_from(&self, families: &Families, skips: &Skips, point: &Point) -> u64 {
+        let own = match families.shapes[point.family.index()] {
+            Shape::Choose { count, start, end } => saturating_binomial(end - start - point.passed, count - point.taken),
+            _ => skips.totals.get(point.family.index()).copied().unwrap_or(1),
+        };
+        let mut sets = own.saturating_mul(families.pool_range(point.last).len().max(1) as u64);
+        let mut rest = point.rest;
+        while rest != 0 {
+            let Rest { family, next, .. } = self.rests[rest as usize];
+            (sets, rest) = (sets.saturating_mul(skips.totals[family.index()]), next);
+        }
+        sets
     }
 
     #[inline]
@@ -175,19 +228,24 @@ impl Cursor {
         self.points.push(Point { rests: self.rests.len() as u32, size: self.trail.len() as u32, ..point });
     }
 
-    /// Completes a set, or leaves off where `abandon` says so. Every point that is remembered leads to a
-    /// set within the cap, so there are no dead ends.
+    /// Completes a set but for the choice that it returns, or leaves off where `abandon` says so. Every
+    /// point that is remembered leads to a set within the cap, so there are no dead ends.
     #[inline]
     fn descend<const CAPPED: bool>(
         &mut self,
         families: &Families,
         mut at: Point,
         mut abandon: impl FnMut(&Self, &Point) -> bool,
-    ) {
+    ) -> Option<Family> {
         while !abandon(self, &at) {
             match families.shapes[at.family.index()] {
                 Shape::Branch { factor, with, without } => {
-                    let room = || self.cap - self.trail.len() as u32 - self.rests[at.rest as usize].min_size;
+                    let room = || {
+                        self.cap
+                            - self.trail.len() as u32
+                            - u32::from(at.last != Family::NONE)
+                            - self.rests[at.rest as usize].min_size
+                    };
                     if CAPPED && families.min_size(factor) + families.min_size(with) > room() {
                         at.family = without;
                         continue;
@@ -201,6 +259,12 @@ impl Cursor {
                     } else {
                         (at.family, at.rest) = (factor, self.postpone(families, with, at.rest));
                     }
+                    continue;
+                }
+                Shape::Choose { count: 1, start, end }
+                    if at.passed == 0 && (end - start) as usize > families.pool_range(at.last).len() =>
+                {
+                    std::mem::swap(&mut at.family, &mut at.last);
                     continue;
                 }
                 Shape::Choose { count, start, end } => {
@@ -218,10 +282,11 @@ impl Cursor {
                 Shape::EmptySet | Shape::None => {}
             }
             if at.rest == 0 {
-                return;
+                return Some(at.last);
             }
             let rest = self.rests[at.rest as usize];
             (at.family, at.rest) = (rest.family, rest.next);
         }
+        None
     }
 }

@@ -10,6 +10,7 @@ mod filter;
 mod first;
 mod patterns;
 mod score;
+mod spread;
 mod trie;
 
 use std::ops::Range;
@@ -17,6 +18,7 @@ use std::ops::Range;
 pub use count::Counts;
 pub(crate) use cursor::{Cursor, Skips};
 pub use patterns::{MAX_PATTERNS, Pattern};
+pub(crate) use spread::Spread;
 pub(crate) use trie::Trie;
 
 use crate::budget::Meter;

@@ -13,7 +13,9 @@ impl Families {
         around[root.index()] = 0;
         for index in (0..around.len()).rev() {
             let outside = around[index];
- if let Shape::Branch { factor, with, without } = self.shapes[index] && outside != NO_SET {
+            if let Shape::Branch { factor, with, without } = self.shapes[index]
+                && outside != NO_SET
+            {
                 lower(&mut around[factor.index()], outside + self.min_size(with));
                 lower(&mut around[with.index()], outside + self.min_size(factor));
                 lower(&mut around[without.index()], outside);

@@ -3,11 +3,13 @@
 
 mod race;
 mod stateless;
+#[cfg(test)]
+mod tests;
 
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Gate, Node};
 use crate::engine::bitset::{self, Choices};
-use crate::engine::{Core, sat};
+use crate::engine::{Core, bounded, sat};
 use crate::error::Halt;
 use crate::family::{Families, Family};
 use crate::reduce::{Modules, Quantifier, Quotient, simplify};
@@ -69,6 +71,38 @@ impl Plan {
         let mut planner = Planner { plan: self, families: Families::new(members), unlisted: None };
         let family = planner.whole(circuit, root, members, true, meter)?;
         Ok((planner.families, planner.unlisted.map_or(Answer::Family(family), Answer::Unlisted)))
+    }
+
+    /// Hands `take` the minimal sets by size and then by members, until it returns `false`. Each way of doing
+    /// so gets `turn` steps, and goes on where the one before left off. `false`: none got to its end.
+    pub(crate) fn smallest_first(
+        self,
+        circuit: &Circuit,
+        root: Node,
+        turn: u64,
+        meter: &mut Meter,
+        mut take: impl FnMut(Vec<u32>) -> bool,
+    ) -> Result<bool, Halt> {
+        let mut circuit = circuit.clone();
+        let root = simplify(&mut circuit, root, self.quantifier, meter)?;
+        let mut last = None;
+        let mut take_new = |set: Vec<u32>| {
+            let key = Some((set.len(), set.clone()));
+            key <= last || {
+                last = key;
+                take(set)
+            }
+        };
+        let can_bound = self.engine != Engine::Sat && !circuit.reads_state(root);
+        Ok(can_bound
+            && meter
+                .within(turn, |meter| bounded::smallest_sets(&circuit, root, self.cap, meter, &mut take_new))?
+                .is_some()
+            || meter
+                .within(turn, |meter| {
+                    sat::smallest_sets(&circuit, root, self.quantifier, self.cap, meter, &mut take_new)
+                })?
+                .is_some())
     }
 }
 

@@ -18,15 +18,25 @@ pub(super) fn eliminate_state(
     quantifier: Quantifier,
     meter: &mut Meter,
 ) -> Result<Node, Halt> {
+    eliminate(circuit, root, quantifier, FEW_GUARDS, meter)
+}
+
+pub(super) fn eliminate(
+    circuit: &mut Circuit,
+    root: Node,
+    quantifier: Quantifier,
+    few_guards: usize,
+    meter: &mut Meter,
+) -> Result<Node, Halt> {
     if quantifier == Quantifier::Forall {
         let dual = circuit.dual(root);
-        let stateless = eliminate_state(circuit, dual, Quantifier::Exists, meter)?;
+        let stateless = eliminate(circuit, dual, Quantifier::Exists, few_guards, meter)?;
         return Ok(circuit.dual(stateless));
     }
     let root = gather_unmixed(circuit, root);
     let cone = circuit.cone_above(&[root], |node| !is_mixed(circuit, node));
     let guards: Vec<Node> = cone.iter().copied().filter(|&node| !circuit.reads_members(node)).collect();
-    if guards.len() <= FEW_GUARDS {
+    if guards.len() <= few_guards {
         by_guards(circuit, root, &cone, &guards, meter)
     } else {
         by_parts(circuit, root, &cone, meter)

@@ -3,6 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::Quantifier;
+use super::absorb::absorb;
+use super::factor::factor;
 use super::twins::twins;
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Gate, Input, Node, NodeMap, Parents};
@@ -23,7 +25,7 @@ pub(crate) fn simplify(
         let mut cone = circuit.cone(&[root]);
         meter.tick(circuit.size_of(&cone))?;
         let mut parents = Parents::new(circuit, &cone);
-        for pass in [flatten, group_twins] {
+        for pass in [flatten, absorb, factor, group_twins] {
             let next = pass(circuit, root, &cone, &parents);
             if next != root {
                 root = next;

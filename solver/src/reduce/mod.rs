@@ -1,5 +1,8 @@
 //! Changes to a circuit that keep its minimal sets and make them cheaper to find.
 
+mod absorb;
+mod dominators;
+mod factor;
 mod merge;
 mod modules;
 mod symmetry;

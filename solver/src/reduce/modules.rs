@@ -5,6 +5,7 @@
 use hashbrown::HashMap;
 use petgraph::unionfind::UnionFind;
 
+use super::dominators::Dominators;
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Gate, Input, Node};
 use crate::error::Halt;
@@ -81,7 +82,7 @@ fn regroup(
 
 /// The dominator tree of a cone, in which each state variable is one more vertex below its atoms.
 struct Sharing {
-    tree: Tree,
+    tree: Dominators,
     /// The least depth of the dominator of anything that is read from a vertex's subtree.
     reach: Vec<u32>,
     /// Siblings in the tree are linked when one reads into another.
@@ -109,13 +110,7 @@ impl Sharing {
             circuit.operands(node).iter().map(|operand| operand.index()).chain(variable)
         };
 
-        let mut tree = Tree::new(vertices);
-        for &node in cone.iter().rev() {
-            tree.settle(node.index());
-            reads(node).for_each(|read| tree.add_reader(read, node.index()));
-        }
-        (circuit.len()..vertices).for_each(|variable| tree.settle(variable));
-
+        let tree = Dominators::new(cone, circuit.len(), vertices, reads);
         let mut reach = vec![u32::MAX; vertices];
         let mut linked = UnionFind::new(vertices);
         for &node in cone {
@@ -143,55 +138,5 @@ impl Sharing {
     fn private_part(&mut self, gate: usize, operand: usize) -> Option<usize> {
         let part = (self.tree.parent[operand] == gate).then(|| self.linked.find_mut(operand))?;
         (!self.leaks[part]).then_some(part)
-    }
-}
-
-/// A tree that grows downwards. Skew-binary jump pointers find an ancestor in logarithmic time.
-struct Tree {
-    parent: Vec<usize>,
-    jump: Vec<usize>,
-    depth: Vec<u32>,
-}
-
-impl Tree {
-    const UNREAD: usize = usize::MAX;
-
-    fn new(vertices: usize) -> Self {
-        Tree { parent: vec![Self::UNREAD; vertices], jump: vec![0; vertices], depth: vec![0; vertices] }
-    }
-
-    fn add_reader(&mut self, vertex: usize, reader: usize) {
-        let known = self.parent[vertex];
-        self.parent[vertex] = if known == Self::UNREAD { reader } else { self.common_ancestor(known, reader) };
-    }
-
-    /// Fixes the place of a vertex whose readers have all been added.
-    fn settle(&mut self, vertex: usize) {
-        let parent = self.parent[vertex];
-        if parent == Self::UNREAD {
-            (self.parent[vertex], self.jump[vertex]) = (vertex, vertex);
-            return;
-        }
-        let (once, twice) = (self.jump[parent], self.jump[self.jump[parent]]);
-        let evenly_spaced = self.depth[parent] - self.depth[once] == self.depth[once] - self.depth[twice];
-        self.jump[vertex] = if evenly_spaced { twice } else { parent };
-        self.depth[vertex] = self.depth[parent] + 1;
-    }
-
-    fn ancestor(&self, mut vertex: usize, depth: u32) -> usize {
-        while self.depth[vertex] > depth {
-            vertex = if self.depth[self.jump[vertex]] >= depth { self.jump[vertex] } else { self.parent[vertex] };
-        }
-        vertex
-    }
-
-    fn common_ancestor(&self, a: usize, b: usize) -> usize {
-        let depth = self.depth[a].min(self.depth[b]);
-        let (mut a, mut b) = (self.ancestor(a, depth), self.ancestor(b, depth));
-        while a != b {
-            let up = if self.jump[a] == self.jump[b] { &self.parent } else { &self.jump };
-            (a, b) = (up[a], up[b]);
-        }
-        a
     }
 }

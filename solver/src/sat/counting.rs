@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use super::cnf::{Clauses, Literal};
 use crate::budget::Meter;
-use crate::circuit::{Weight, fold_threshold};
+use crate::circuit::{ThresholdFold, Weight};
 use crate::error::Halt;
 
 const LARGEST_DIAGRAM: u64 = 300_000;
@@ -59,12 +59,13 @@ impl Counters {
             steps.extend((1..=useful).map(|count| (weight, counter, count)));
         }
         let step_weights: Vec<Weight> = steps.iter().map(|step| step.0).collect();
-        let trial = |meter: &mut Meter| fold_threshold(need, &step_weights, [(), ()], |_, (), ()| meter.tick(1));
+        let trial =
+            |meter: &mut Meter| ThresholdFold::new(need, &step_weights, [(), ()]).run(|_, (), ()| meter.tick(1));
         if meter.within(LARGEST_DIAGRAM, trial)?.is_none() {
             meter.tick(operands.len() * 256)?;
             return Ok(added(clauses, need, operands, weights));
         }
-        fold_threshold(need, &step_weights, [Literal::FALSE, Literal::TRUE], |position, with, without| {
+        ThresholdFold::new(need, &step_weights, [Literal::FALSE, Literal::TRUE]).run(|position, with, without| {
             meter.tick(16)?;
             let (_, counter, count) = steps[position];
             let (item, gate) = (self.at_least(clauses, counter, count, meter)?, clauses.fresh());

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::bits::Bits;
 use super::choices::Choices;
-use super::subsets::SubsetIndex;
+use super::subsets::minimal;
 use crate::budget::Meter;
-use crate::circuit::{Gate, Node, fold_threshold};
+use crate::circuit::{Gate, Node, ThresholdFold};
 use crate::engine::Core;
 use crate::error::Halt;
 use crate::family::{Families, Family};
@@ -34,12 +34,11 @@ pub(super) fn solve<const WORDS: usize>(
     meter: &mut Meter,
 ) -> Result<Family, Halt> {
     let circuit = core.circuit;
-    let cone = circuit.cone(&[core.root]);
     let mut readers = vec![0u32; circuit.len()];
-    cone.iter().flat_map(|&node| circuit.operands(node)).for_each(|operand| readers[operand.index()] += 1);
+    core.cone.iter().flat_map(|&node| circuit.operands(node)).for_each(|operand| readers[operand.index()] += 1);
     let mut values: Vec<Shared<WORDS>> = vec![Rc::default(); circuit.len()];
     let mut builder = Builder { core, meter };
-    for &node in &cone {
+    for &node in &core.cone {
         let operands = circuit.operands(node);
         values[node.index()] =
             builder.gate(node, operands.iter().map(|operand| values[operand.index()].clone()).collect())?;
@@ -71,7 +70,7 @@ impl Builder<'_, '_> {
             Gate::And => self.conjunction(operands),
             Gate::Threshold { need, weights } => {
                 let mut results = vec![of(&[]), of(&[Bits::EMPTY])];
-                let result = fold_threshold(need, weights, [0, 1], |position, with, without| {
+                let result = ThresholdFold::new(need, weights, [0, 1]).run(|position, with, without| {
                     let joined = self.product(&operands[position], &results[with])?;
                     results.push(self.union(&[joined, results[without].clone()])?);
                     Ok(results.len() - 1)
@@ -110,7 +109,7 @@ impl Builder<'_, '_> {
             seen = seen | support;
         }
         let sets = operands.iter().flat_map(|operand| &operand.0).copied().collect();
-        Ok(Rc::new(Antichain(if independent { sets } else { self.minimal(sets)? })))
+        Ok(Rc::new(Antichain(if independent { sets } else { minimal(sets, self.meter)? })))
     }
 
     fn product<const WORDS: usize>(
@@ -118,49 +117,58 @@ impl Builder<'_, '_> {
         left: &Shared<WORDS>,
         right: &Shared<WORDS>,
     ) -> Result<Shared<WORDS>, Halt> {
-        let independent = (left.support() & right.support()).is_empty();
+        let (left, right) = if left.0.len() >= right.0.len() { (left, right) } else { (right, left) };
+        let shared = left.support() & right.support();
+        // Sets that agree on the shared variables lack the same things, which are worked out once for them.
+        let mut lefts = left.0.clone();
+        lefts.sort_unstable_by_key(|&set| set & shared);
+        self.meter.tick(1 + lefts.len())?;
         let mut sets = Vec::new();
-        let (mut lefts, mut rights) = (left.0.clone(), right.0.clone());
-        if !independent {
-            // A set that satisfies the other side already needs nothing added.
-            for (own, other) in [(&mut lefts, right), (&mut rights, left)] {
-                let index = SubsetIndex::new(other.0.clone(), self.meter)?;
-                for set in std::mem::take(own) {
-                    if index.has_subset(&set, false, self.meter)? { sets.push(set) } else { own.push(set) }
+        let mut thin_at = BATCH;
+        for alike in lefts.chunk_by(|&a, &b| a & shared == b & shared) {
+            let given = alike[0] & shared;
+            let lacking = if given.is_empty() { right.0.clone() } else { self.lacking(&right.0, given)? };
+            for &set in alike {
+                self.meter.tick(1 + lacking.len() * WORDS / 8)?;
+                let joined = lacking.iter().map(|&more| set | more);
+                if self.core.is_capped() {
+                    let cost = |set: &Bits<WORDS>| {
+                        set.iter().map(|variable| self.core.variables[variable as usize].cost).sum::<u32>()
+                    };
+                    sets.extend(joined.filter(|set| cost(set) <= self.core.cap));
+                } else {
+                    sets.extend(joined);
+                }
+                if !shared.is_empty() && sets.len() >= thin_at {
+                    sets = minimal(sets, self.meter)?;
+                    thin_at = sets.len() + sets.len().max(BATCH);
                 }
             }
         }
-        let mut thin_at = sets.len() + BATCH;
-        for &set in &lefts {
-            self.meter.tick(1 + rights.len() * WORDS / 8)?;
-            let joined = rights.iter().map(|&other| set | other);
-            if self.core.is_capped() {
-                let cost = |set: &Bits<WORDS>| {
-                    set.iter().map(|variable| self.core.variables[variable as usize].cost).sum::<u32>()
-                };
-                sets.extend(joined.filter(|set| cost(set) <= self.core.cap));
-            } else {
-                sets.extend(joined);
-            }
-            if !independent && sets.len() >= thin_at {
-                sets = self.minimal(sets)?;
-                thin_at = sets.len() + sets.len().max(BATCH);
-            }
-        }
-        Ok(Rc::new(Antichain(if independent { sets } else { self.minimal(sets)? })))
+        Ok(Rc::new(Antichain(if shared.is_empty() { sets } else { minimal(sets, self.meter)? })))
     }
 
-    fn minimal<const WORDS: usize>(&mut self, mut sets: Vec<Bits<WORDS>>) -> Result<Vec<Bits<WORDS>>, Halt> {
-        self.meter.tick(sets.len() * 2)?;
-        sets.sort_unstable();
-        sets.dedup();
-        let index = SubsetIndex::new(sets, self.meter)?;
-        let mut kept = Vec::new();
-        for set in index.sets() {
-            if !index.has_subset(set, true, self.meter)? {
-                kept.push(*set);
+    /// The minimal sets that complete `given` to one of `sets`.
+    fn lacking<const WORDS: usize>(
+        &mut self,
+        sets: &[Bits<WORDS>],
+        given: Bits<WORDS>,
+    ) -> Result<Vec<Bits<WORDS>>, Halt> {
+        self.meter.tick(1 + sets.len() * WORDS / 8)?;
+        // A variable that is enough alone rules out every other set that it is in, and that is most of them.
+        let mut enough = Bits::EMPTY;
+        for rest in sets.iter().map(|&set| set - given) {
+            match rest.len() {
+                0 => return Ok(vec![Bits::EMPTY]),
+                1 => enough = enough | rest,
+                _ => {}
             }
         }
-        Ok(kept)
+        let mut lacking = minimal(
+            sets.iter().filter(|&&set| (set & enough).is_empty()).map(|&set| set - given).collect(),
+            self.meter,
+        )?;
+        lacking.extend(enough.iter().map(|variable| Bits::EMPTY.with(variable)));
+        Ok(lacking)
     }
 }

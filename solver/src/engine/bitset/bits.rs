@@ -31,6 +31,11 @@ impl<const WORDS: usize> Bits<WORDS> {
     }
 
     #[inline(always)]
+    pub(super) fn is_proper_subset(&self, other: &Self) -> bool {
+        self.is_subset(other) & !other.is_subset(self)
+    }
+
+    #[inline(always)]
     pub(super) fn len(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }

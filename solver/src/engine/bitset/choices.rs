@@ -16,8 +16,8 @@ use crate::error::Halt;
 const UNITS: u32 = 1024;
 
 pub(crate) trait Visitor {
-    /// Takes one set: the `prefix`, in the order of the search, and one more variable.
-    fn found(&mut self, prefix: &[u32], last: u32) -> Result<(), Halt>;
+    /// Takes a set for each of `lasts`: that variable with the `prefix`, which is in the order of the search.
+    fn found(&mut self, prefix: &[u32], lasts: &[u32]) -> Result<(), Halt>;
 
     /// Called before each unit of the search. `false` passes over the unit's sets.
     fn wants_unit(&mut self) -> Result<bool, Halt> {
@@ -26,8 +26,8 @@ pub(crate) trait Visitor {
 }
 
 impl<F: FnMut(&[u32], u32)> Visitor for F {
-    fn found(&mut self, prefix: &[u32], last: u32) -> Result<(), Halt> {
-        self(prefix, last);
+    fn found(&mut self, prefix: &[u32], lasts: &[u32]) -> Result<(), Halt> {
+        lasts.iter().for_each(|&last| self(prefix, last));
         Ok(())
     }
 }
@@ -77,7 +77,15 @@ impl Choices {
             let edge = |(&start, &end): (&usize, &usize)| choices.members[start..end].iter().copied().collect();
             let edges: Vec<Bits<WORDS>> = starts.zip(&choices.ends).map(edge).collect();
             let lists = vec![(0, edges.len())];
-            let mut search = Search { edges, lists, prefix: Vec::new(), cap: choices.cap as usize, visitor, meter };
+            let mut search = Search {
+                edges,
+                lists,
+                prefix: Vec::new(),
+                lasts: Vec::new(),
+                cap: choices.cap as usize,
+                visitor,
+                meter,
+            };
             let candidates = (0..choices.variables as u32).collect();
             let branches = search.finish((0, choices.ends.len()), candidates, 0)?;
             search.branch(branches.0, branches.1, 1)
@@ -95,6 +103,7 @@ struct Search<'s, 'b, const WORDS: usize> {
     /// For each level: the critical edges of each variable of its prefix, and then its unmet edges.
     lists: Vec<List>,
     prefix: Vec<u32>,
+    lasts: Vec<u32>,
     cap: usize,
     visitor: &'s mut dyn Visitor,
     meter: &'s mut Meter<'b>,
@@ -111,9 +120,9 @@ impl<const WORDS: usize> Search<'_, '_, WORDS> {
             narrowest = narrowest.min(u64::from((edge & candidates).len()) << 32 | position as u64);
         }
         if !completing.is_empty() && (units >= UNITS || self.visitor.wants_unit()?) {
-            for last in completing.iter() {
-                self.visitor.found(&self.prefix, last)?;
-            }
+            self.lasts.clear();
+            self.lasts.extend(completing.iter());
+            self.visitor.found(&self.prefix, &self.lasts)?;
             self.meter.tick(completing.len() as usize)?;
         }
         let candidates = candidates - completing;

@@ -1,11 +1,11 @@
-//! An index that says whether any of many sets lies within a given one.
+//! Drops the sets that hold another, through an index that spares comparing all pairs.
 
 use super::bits::Bits;
 use crate::budget::Meter;
 use crate::error::Halt;
 
 /// Scanning this many sets is quicker than descending further.
-const BUCKET: usize = 24;
+const BUCKET: usize = 32;
 const SAMPLE: usize = 12;
 
 /// A run of sets, split by one variable at each level. The regions stand in depth-first order.
@@ -19,14 +19,14 @@ struct Region<const WORDS: usize> {
     end: u32,
 }
 
-pub(super) struct SubsetIndex<const WORDS: usize> {
+struct SubsetIndex<const WORDS: usize> {
     sets: Vec<Bits<WORDS>>,
     regions: Vec<Region<WORDS>>,
 }
 
 impl<const WORDS: usize> SubsetIndex<WORDS> {
     /// The sets must be distinct.
-    pub(super) fn new(sets: Vec<Bits<WORDS>>, meter: &mut Meter) -> Result<Self, Halt> {
+    fn new(sets: Vec<Bits<WORDS>>, meter: &mut Meter) -> Result<Self, Halt> {
         let mut index = SubsetIndex { sets, regions: Vec::new() };
         index.split(0, index.sets.len(), &mut vec![0; WORDS * 64], meter)?;
         Ok(index)
@@ -69,27 +69,42 @@ impl<const WORDS: usize> SubsetIndex<WORDS> {
         Ok(())
     }
 
-    pub(super) fn sets(&self) -> &[Bits<WORDS>] {
-        &self.sets
-    }
-
-    /// Whether a set lies within `set`; if `strictly`, `set` itself does not count.
-    #[inline]
-    pub(super) fn has_subset(&self, set: &Bits<WORDS>, strictly: bool, meter: &mut Meter) -> Result<bool, Halt> {
-        let too_large = set.len() + u32::from(!strictly);
+    #[inline(always)]
+    fn has_proper_subset(&self, set: &Bits<WORDS>, meter: &mut Meter) -> Result<bool, Halt> {
+        let size = set.len();
         let (mut next, mut work, mut found) = (0, 0, false);
         while let (Some(region), false) = (self.regions.get(next), found) {
             work += 2;
             next += 1;
-            if region.min_size >= too_large || !region.common.is_subset(set) {
+            if region.min_size >= size || !region.common.is_subset(set) {
                 next = region.after as usize;
             } else if region.after as usize == next {
                 let bucket = &self.sets[region.start as usize..region.end as usize];
                 work += bucket.len() / 2;
-                found = bucket.iter().any(|other| other.is_subset(set) && !(strictly && other == set));
+                // Without an early exit, the scan has no branch and runs on vectors.
+                found = bucket.iter().fold(false, |found, other| found | other.is_proper_subset(set));
             }
         }
         meter.tick(1 + work * WORDS / 16)?;
         Ok(found)
     }
+}
+
+/// The sets that hold no other. Compiled once more for processors with 256-bit vectors.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+pub(super) fn minimal<const WORDS: usize>(
+    mut sets: Vec<Bits<WORDS>>,
+    meter: &mut Meter,
+) -> Result<Vec<Bits<WORDS>>, Halt> {
+    meter.tick(sets.len() * 2)?;
+    sets.sort_unstable();
+    sets.dedup();
+    let index = SubsetIndex::new(sets, meter)?;
+    let mut kept = Vec::new();
+    for set in &index.sets {
+        if !index.has_proper_subset(set, meter)? {
+            kept.push(*set);
+        }
+    }
+    Ok(kept)
 }

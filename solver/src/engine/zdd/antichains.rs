@@ -63,7 +63,7 @@ impl Kernel {
         if let Some(result) = self.cached(key) {
             return Ok(result);
         }
-        meter.tick(1)?;
+        meter.tick(self.step_cost)?;
         let (low, high) = if left.level < right.level {
             (self.difference(left.low, g, meter)?, left.high)
         } else {
@@ -74,7 +74,7 @@ impl Kernel {
     }
 
     /// The sets of `f` that hold no set of `g`.
-    fn non_supersets(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+    pub(super) fn non_supersets(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
         if f <= ONE {
             return Ok(if g == ONE { ZERO } else { f });
         }
@@ -91,7 +91,7 @@ impl Kernel {
         if let Some(result) = self.cached(key) {
             return Ok(result);
         }
-        meter.tick(1)?;
+        meter.tick(self.step_cost)?;
         let (g0, g1) = if right.level == left.level { (right.low, right.high) } else { (g, ZERO) };
         let low = self.non_supersets(left.low, g0, meter)?;
         let high = self.non_supersets(left.high, g1, meter)?;
@@ -110,7 +110,7 @@ impl Kernel {
         if let Some(result) = self.cached(key) {
             return Ok(result);
         }
-        meter.tick(1)?;
+        meter.tick(self.step_cost)?;
         let (level, (f0, f1), (g0, g1)) = self.split(f, g);
         let low = self.union(f0, g0, meter)?;
         // No set of `f1` holds one of `f0`, so each side need only be checked against the other.
@@ -130,7 +130,7 @@ impl Kernel {
         if let Some(result) = self.cached(key) {
             return Ok(result);
         }
-        meter.tick(1)?;
+        meter.tick(self.step_cost)?;
         let (level, (f0, f1), (g0, g1)) = self.split(f, g);
         let low = self.join(f0, g0, meter)?;
         let high = if f1 == ZERO || g1 == ZERO {
@@ -155,7 +155,7 @@ impl Kernel {
         if let Some(result) = self.cached(key) {
             return Ok(result);
         }
-        meter.tick(1)?;
+        meter.tick(self.step_cost)?;
         let Branch { level, low, high } = self.at(f);
         let low = self.within(low, cap, costs, meter)?;
         let high = cap
@@ -183,7 +183,7 @@ impl Kernel {
         if let Some(result) = self.cached(key) {
             return Ok(result);
         }
-        meter.tick(1)?;
+        meter.tick(self.step_cost)?;
         let (level, (f0, f1), (g0, g1)) = self.split(f, g);
         let low = self.join_within(f0, g0, cap, costs, meter)?;
         let mut high = ZERO;

@@ -1,6 +1,7 @@
 //! Boolean functions as binary decision diagrams, and their minimal solutions.
 
 use super::kernel::{Branch, Kernel, Key, ONE, Op, Ref, ZERO};
+use super::levels::Level;
 use crate::budget::Meter;
 use crate::error::Halt;
 
@@ -21,7 +22,7 @@ impl Kernel {
         if let Some(result) = self.cached(key) {
             return Ok(result);
         }
-        meter.tick(1)?;
+        meter.tick(self.step_cost)?;
         let level = left.level.min(right.level);
         let sides =
             |own: Ref, branch: Branch| if branch.level == level { (branch.low, branch.high) } else { (own, own) };
@@ -35,8 +36,13 @@ impl Kernel {
         Ok(self.remember(key, result))
     }
 
-    /// Removes the levels that are `bound`: for every value of them if `ALL`, and else for some.
-    pub(super) fn quantify<const ALL: bool>(&mut self, f: Ref, bound: &[bool], meter: &mut Meter) -> Result<Ref, Halt> {
+    /// Removes the state: `f` is to hold for every value of it if `ALL`, and else for some.
+    pub(super) fn quantify<const ALL: bool>(
+        &mut self,
+        f: Ref,
+        levels: &[Level],
+        meter: &mut Meter,
+    ) -> Result<Ref, Halt> {
         if f <= ONE {
             return Ok(f);
         }
@@ -44,30 +50,43 @@ impl Kernel {
         if let Some(result) = self.cached(key) {
             return Ok(result);
         }
-        meter.tick(1)?;
+        meter.tick(self.step_cost)?;
         let Branch { level, low, high } = self.at(f);
-        let (low, high) = (self.quantify::<ALL>(low, bound, meter)?, self.quantify::<ALL>(high, bound, meter)?);
-        let result = if bound[level as usize] {
-            self.apply::<ALL>(low, high, meter)?
-        } else {
-            self.bdd(level, low, high, meter)?
+        let (low, high) = (self.quantify::<ALL>(low, levels, meter)?, self.quantify::<ALL>(high, levels, meter)?);
+        let result = match levels[level as usize] {
+            Level::State => self.apply::<ALL>(low, high, meter)?,
+            // Without the member, its atom can still go either way.
+            Level::Gating(_) if ALL => {
+                let low = self.apply::<true>(low, high, meter)?;
+                self.bdd(level, low, high, meter)?
+            }
+            Level::Gating(_) | Level::Member(_) => self.bdd(level, low, high, meter)?,
         };
         Ok(self.remember(key, result))
     }
 
-    /// The minimal solutions of a monotone function, as a ZDD. `known` has a slot for each node up to `f`.
+    /// The minimal solutions of a function, as a ZDD. `known` has a slot for each node up to `f`.
     ///
-    /// A minimal solution of the high side is needless only if it solves the low side too, and is then one
-    /// of that side's minimal solutions. So a plain difference does what Rauzy's superset filter does.
-    pub(super) fn minimal_solutions(&mut self, f: Ref, known: &mut [Ref], meter: &mut Meter) -> Result<Ref, Halt> {
+    /// If it is `monotone`, a minimal solution of the high side is needless only if it solves the low side
+    /// too, and is then one of that side's minimal solutions. So a plain difference does what Rauzy's
+    /// superset filter does.
+    pub(super) fn minimal_solutions(
+        &mut self,
+        f: Ref,
+        monotone: bool,
+        known: &mut [Ref],
+        meter: &mut Meter,
+    ) -> Result<Ref, Halt> {
         if f <= ONE {
             return Ok(f);
         }
         if known[f.0 as usize] == ZERO {
-            meter.tick(1)?;
+            meter.tick(self.step_cost)?;
             let Branch { level, low, high } = self.at(f);
-            let (low, high) = (self.minimal_solutions(low, known, meter)?, self.minimal_solutions(high, known, meter)?);
-            let high = self.difference(high, low, meter)?;
+            let low = self.minimal_solutions(low, monotone, known, meter)?;
+            let high = self.minimal_solutions(high, monotone, known, meter)?;
+            let high =
+                if monotone { self.difference(high, low, meter)? } else { self.non_supersets(high, low, meter)? };
             known[f.0 as usize] = self.zdd(level, low, high, meter)?;
         }
         Ok(known[f.0 as usize])

@@ -64,6 +64,8 @@ pub(super) struct Kernel {
     unique: Vec<u64>,
     /// Direct-mapped, and so lossy.
     cache: Vec<(Key, Ref)>,
+    /// The steps that one operation counts for. It grows as the tables outgrow the processor's caches.
+    pub(super) step_cost: usize,
 }
 
 impl Kernel {
@@ -73,6 +75,7 @@ impl Kernel {
             nodes: vec![terminal(ZERO), terminal(ONE)],
             unique: vec![0; FIRST_SLOTS],
             cache: vec![Default::default(); FIRST_SLOTS / 2],
+            step_cost: 2,
         }
     }
 
@@ -133,18 +136,49 @@ impl Kernel {
     fn grow(&mut self, meter: &Meter) -> Result<(), Halt> {
         let slots = self.unique.len() * if self.unique.len() < 1 << 16 { 4 } else { 2 };
         // Node numbers are 32 bits wide.
-        meter.reserve(if slots as u64 > 1 << 32 { usize::MAX } else { slots * 16 })?;
-        for entry in std::mem::replace(&mut self.unique, vec![0; slots]).into_iter().filter(|&entry| entry != 0) {
+        meter.reserve(if slots as u64 > 1 << 32 { usize::MAX } else { slots * 20 })?;
+        for entry in
+            std::mem::replace(&mut self.unique, regrown(&[0], slots, slots)).into_iter().filter(|&entry| entry != 0)
+        {
             let mut slot = (entry >> 32) as usize & (slots - 1);
             while self.unique[slot] != 0 {
                 slot = (slot + 1) & (slots - 1);
             }
             self.unique[slot] = entry;
         }
+        self.step_cost = (slots.ilog2() as usize).saturating_sub(16).clamp(2, 8);
+        self.nodes = regrown(&self.nodes, self.nodes.len(), slots * 5 / 8 + 1);
         // An entry belongs in one of the copies of its slot, and is harmless in the others.
-        while self.cache.len() < slots / 4 {
-            self.cache.extend_from_within(..);
-        }
+        self.cache = regrown(&self.cache, slots / 4, slots / 4);
         Ok(())
     }
 }
+
+/// `pattern` repeated up to `len` items, in a table with room for `capacity`.
+fn regrown<T: Copy>(pattern: &[T], len: usize, capacity: usize) -> Vec<T> {
+    let mut table = Vec::with_capacity(capacity);
+    prefer_huge_pages(table.spare_capacity_mut());
+    table.extend_from_slice(pattern);
+    while table.len() < len {
+        table.extend_from_within(..);
+    }
+    table
+}
+
+/// The tables are read at random, so with small pages most of the hot loop's time goes to page faults and
+/// address translation.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn prefer_huge_pages<T>(memory: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(HUGE_PAGE);
+    let len = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range lies within `memory`, and this advice changes neither its contents nor its mapping.
+        let _ = unsafe { rustix::mm::madvise(start.add(skipped).cast(), len, rustix::mm::Advice::LinuxHugepage) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages<T>(_: &mut [T]) {}

@@ -3,22 +3,23 @@
 mod antichains;
 mod bdd;
 mod kernel;
+mod levels;
 mod order;
 
 use std::cmp::Reverse;
-
-use hashbrown::HashMap;
+use std::collections::VecDeque;
 
 pub(crate) use order::Order;
 
 use super::Core;
 use crate::budget::Meter;
-use crate::circuit::{Gate, Input, Node, Weight, fold_threshold};
+use crate::circuit::{Gate, Node, ThresholdFold, Weight};
 use crate::error::Halt;
 use crate::family::{Families, Family};
 use crate::reduce::Quantifier;
 use antichains::Costs;
 use kernel::{Kernel, ONE, Ref, ZERO};
+use levels::{Level, Levels};
 
 /// The operations recurse once for each level, and nest up to three deep.
 const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 4096 } else { 512 };
@@ -36,45 +37,68 @@ pub(crate) enum Construction {
 pub(crate) struct Attempt<'c> {
     core: &'c Core<'c>,
     construction: Construction,
-    levels: Vec<Input>,
-    level_of: HashMap<Input, u32>,
+    levels: Levels,
     kernel: Kernel,
     costs: Costs,
-    cone: Vec<Node>,
     values: Vec<Ref>,
-    /// How many nodes of the cone have their value, and the operands that the next has yet to combine.
+    steps: u64,
+    /// How many nodes of the cone have their value.
     done: usize,
-    unmerged: Vec<Ref>,
+    /// While it runs: what the meter would have read had nothing else run since its start.
+    origin: u64,
+    /// The steps spent until each gate, and each merge within one, was finished.
+    milestones: Vec<u64>,
+    /// The operands that the next node has yet to combine.
+    unmerged: VecDeque<Ref>,
+    /// Or, for a threshold, its operands and how far it has come.
+    unfolded: Option<(Vec<Ref>, ThresholdFold<Ref>)>,
     /// The function without its state, and the minimal solutions of its nodes so far.
     solutions: Option<(Ref, Vec<Ref>)>,
 }
 
 impl<'c> Attempt<'c> {
     pub(crate) fn new(core: &'c Core<'c>, construction: Construction, order: Order) -> Self {
-        let levels = order::levels(core, order);
-        let cost =
-            |input: &Input| if let Input::Member(member) = input { core.variables[*member as usize].cost } else { 0 };
+        let levels = Levels::new(core, &core.cone, &order::inputs(core.circuit, &core.cone, order));
         Attempt {
             core,
             construction,
-            level_of: levels.iter().copied().zip(0..).collect(),
-            costs: Costs::new(levels.iter().map(cost).collect()),
+            costs: Costs::new(
+                levels.all.iter().map(|level| level.variable().map_or(0, |variable| variable.cost)).collect(),
+            ),
             levels,
             kernel: Kernel::new(),
-            cone: core.circuit.cone(&[core.root]),
             values: vec![ZERO; core.circuit.len()],
+            steps: 0,
+            milestones: Vec::new(),
+            unmerged: VecDeque::new(),
             done: 0,
-            unmerged: Vec::new(),
+            origin: 0,
+            unfolded: None,
             solutions: None,
         }
     }
 
+    /// Whether the two would do exactly the same.
+    pub(crate) fn repeats(&self, other: &Attempt) -> bool {
+        self.construction == other.construction && self.levels.is_same(&other.levels)
+    }
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    pub(crate) fn milestones(&self) -> &[u64] {
+        &self.milestones
+    }
+
     pub(crate) fn run(&mut self, families: &mut Families, meter: &mut Meter) -> Result<Family, Halt> {
-        let stack = (256 << 10) + self.levels.len() * STACK_PER_LEVEL;
-        stacker::maybe_grow(stack, 2 * stack, || {
-            while let Some(&node) = self.cone.get(self.done) {
+        let stack = (256 << 10) + self.levels.all.len() * STACK_PER_LEVEL;
+        self.origin = meter.used() - self.steps;
+        let family = stacker::maybe_grow(stack, 2 * stack, || {
+            while let Some(&node) = self.core.cone.get(self.done) {
                 self.values[node.index()] = self.gate(node, meter)?;
                 self.done += 1;
+                self.milestones.push(meter.used() - self.origin);
             }
             let sets = match self.construction {
                 Construction::BottomUp => self.values[self.core.root.index()],
@@ -83,7 +107,9 @@ impl<'c> Attempt<'c> {
             let mut exported = vec![Family::NONE; sets.0 as usize + 2];
             exported[1] = Family::EMPTY_SET;
             Ok(self.export(sets, &mut exported, families))
-        })
+        });
+        self.steps = meter.used() - self.origin;
+        family
     }
 
     fn gate(&mut self, node: Node, meter: &mut Meter) -> Result<Ref, Halt> {
@@ -91,32 +117,38 @@ impl<'c> Attempt<'c> {
         let operands = circuit.operands(node).iter().map(|operand| self.values[operand.index()]);
         match circuit.gate(node) {
             Gate::Constant(value) => Ok(if value { ONE } else { ZERO }),
-            Gate::Input(Input::State(atom, false)) => {
-                self.kernel.bdd(self.level_of[&Input::State(atom, true)], ONE, ZERO, meter)
-            }
-            Gate::Input(input) => self.kernel.bdd(self.level_of[&input], ZERO, ONE, meter),
+            Gate::Input(input) => match self.levels.place(input) {
+                (level, true) => self.kernel.bdd(level, ZERO, ONE, meter),
+                (level, false) => self.kernel.bdd(level, ONE, ZERO, meter),
+            },
             Gate::Threshold { need, weights } => {
-                let mut items: Vec<(Ref, Weight)> = operands.zip(weights.iter().copied()).collect();
-                items.sort_by_key(|item| self.kernel.at(item.0).level);
-                let weights: Vec<Weight> = items.iter().map(|item| item.1).collect();
-                fold_threshold(need, &weights, [ZERO, ONE], |position, with, without| {
-                    meter.tick(6)?;
-                    self.choose(items[position].0, with, without, meter)
-                })
+                let (items, mut fold) = self.unfolded.take().unwrap_or_else(|| {
+                    let mut items: Vec<(Ref, Weight)> = operands.zip(weights.iter().copied()).collect();
+                    items.sort_by_key(|item| self.kernel.at(item.0).level);
+                    let (items, weights): (Vec<Ref>, Vec<Weight>) = items.into_iter().unzip();
+                    (items, ThresholdFold::new(need, &weights, [ZERO, ONE]))
+                });
+                let folded = fold.run(|position, with, without| {
+                    meter.tick(4)?;
+                    self.choose(items[position], with, without, meter)
+                });
+                folded.inspect_err(|_| self.unfolded = Some((items, fold)))
             }
             gate => {
                 if self.unmerged.is_empty() {
-                    self.unmerged.extend(operands);
-                    // The lowest go first, so that the others are mostly put on top of the result.
-                    self.unmerged.sort_by_key(|&operand| (self.kernel.at(operand).level, Reverse(operand)));
+                    let mut operands: Vec<Ref> = operands.collect();
+                    // Neighbours are merged first, and in rounds, so that no large result is rebuilt for each.
+                    operands.sort_by_key(|&operand| Reverse(self.kernel.at(operand).level));
+                    self.unmerged = operands.into();
                 }
-                while let [.., next, so_far] = self.unmerged[..] {
+                while let (Some(&left), Some(&right)) = (self.unmerged.front(), self.unmerged.get(1)) {
                     let merged =
-                        if gate == Gate::And { self.and(next, so_far, meter)? } else { self.or(next, so_far, meter)? };
-                    self.unmerged.truncate(self.unmerged.len() - 2);
-                    self.unmerged.push(merged);
+                        if gate == Gate::And { self.and(left, right, meter)? } else { self.or(left, right, meter)? };
+                    self.unmerged.drain(..2);
+                    self.unmerged.push_back(merged);
+                    self.milestones.push(meter.used() - self.origin);
                 }
-                Ok(self.unmerged.pop().unwrap_or(ZERO))
+                Ok(self.unmerged.pop_front().unwrap_or(ZERO))
             }
         }
     }
@@ -150,28 +182,26 @@ impl<'c> Attempt<'c> {
     }
 
     fn minimal_solutions(&mut self, meter: &mut Meter) -> Result<Ref, Halt> {
+        let (levels, is_universal) = (&self.levels.all, self.core.quantifier == Quantifier::Forall);
+        let has_state = levels.iter().any(|level| matches!(level, Level::State));
+        let has_gating = levels.iter().any(|level| matches!(level, Level::Gating(_)));
         let (function, known) = match &mut self.solutions {
             Some(solutions) => solutions,
             empty => {
                 let mut function = self.values[self.core.root.index()];
-                let is_state: Vec<bool> = self.levels.iter().map(|input| matches!(input, Input::State(..))).collect();
-                if is_state.contains(&true) {
-                    function = match self.core.quantifier {
-                        Quantifier::Exists => self.kernel.quantify::<false>(function, &is_state, meter)?,
-                        Quantifier::Forall => self.kernel.quantify::<true>(function, &is_state, meter)?,
-                    };
+                if is_universal && (has_state || has_gating) {
+                    function = self.kernel.quantify::<true>(function, levels, meter)?;
+                } else if has_state {
+                    function = self.kernel.quantify::<false>(function, levels, meter)?;
                 }
                 empty.insert((function, vec![ZERO; self.kernel.len()]))
             }
         };
-        self.kernel.minimal_solutions(*function, known, meter)
+        self.kernel.minimal_solutions(*function, is_universal || !has_gating, known, meter)
     }
 
     fn export(&self, sets: Ref, exported: &mut [Family], families: &mut Families) -> Family {
-        let variable = |node: Ref| match self.levels.get(self.kernel.at(node).level as usize) {
-            Some(Input::Member(member)) => Some(self.core.variables[*member as usize]),
-            _ => None,
-        };
+        let variable = |node: Ref| self.levels.all.get(self.kernel.at(node).level as usize)?.variable();
         if let (Family::NONE, Some(own)) = (exported[sets.0 as usize], variable(sets)) {
             let branch = self.kernel.at(sets);
             // The lower tokens of the class follow on every path, and add nothing.

@@ -1,74 +1,150 @@
 //! Variable orders. None wins everywhere, so the planner races a few.
 
-use hashbrown::HashSet;
+use std::cmp::Reverse;
 
-use crate::circuit::{Circuit, Gate, Input, Node};
-use crate::engine::Core;
+use bitvec::{bitvec, vec::BitVec};
 
-/// Each walks the circuit depth first, and differs in which operand it takes first.
+use crate::circuit::{Circuit, Gate, Node};
+
+/// The work that finding one order may take, in edges visited.
+const EFFORT: usize = 1 << 19;
+const MOST_ROUNDS: usize = 24;
+
+/// Most walk the circuit depth first, and differ in which operand they take first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Order {
     AsWritten,
-    LargestFirst,
-    SmallestFirst,
+    /// The operand that most gates read.
+    MostRead,
+    /// The operand with the largest share of its inputs placed already.
+    MostOverlap,
+    /// The smallest operand; then inputs are drawn towards their gates (FORCE, by Aloul and others).
+    SmallestDrawn,
+    /// The same, from the largest operand.
+    LargestDrawn,
 }
 
-/// The inputs from the top level down. An atom stands once, as true.
-pub(super) fn levels(core: &Core, order: Order) -> Vec<Input> {
-    let circuit = core.circuit;
-    let sizes = tree_sizes(circuit, core.root);
+/// The input nodes of `cone`, from the top level down.
+pub(super) fn inputs(circuit: &Circuit, cone: &[Node], order: Order) -> Vec<Node> {
+    let mut sizes = vec![1u64; circuit.len()];
+    let mut readers = vec![0i64; circuit.len()];
+    for &node in cone {
+        let operands = circuit.operands(node);
+        sizes[node.index()] = operands.iter().map(|operand| sizes[operand.index()]).sum::<u64>().clamp(1, 1 << 32);
+        operands.iter().for_each(|operand| readers[operand.index()] += 1);
+    }
+    let rank = |node: Node| {
+        let (size, readers) = (sizes[node.index()] as i64, readers[node.index()]);
+        match order {
+            Order::AsWritten => (0, 0),
+            Order::MostRead => (-readers, -size),
+            Order::MostOverlap | Order::SmallestDrawn => (size, -readers),
+            Order::LargestDrawn => (-size, -readers),
+        }
+    };
+    let mut overlap = (order == Order::MostOverlap).then(|| Overlap::new(circuit, cone)).flatten();
+
     let mut seen = vec![false; circuit.len()];
     let mut inputs = Vec::new();
-    let mut open = vec![core.root];
-    while let Some(node) = open.pop() {
+    let mut open = vec![cone[cone.len() - 1..].to_vec()];
+    while let Some(operands) = open.last_mut() {
+        if let Some(overlap) = &overlap {
+            operands.sort_by_cached_key(|&operand| overlap.score(operand));
+        }
+        let Some(node) = operands.pop() else {
+            open.pop();
+            continue;
+        };
         if std::mem::replace(&mut seen[node.index()], true) {
             continue;
         }
-        if let Gate::Input(input) = circuit.gate(node) {
-            inputs.push(input);
+        if let Gate::Input(_) = circuit.gate(node) {
+            inputs.push(node);
+            overlap.iter_mut().for_each(|overlap| overlap.placed.set(node.index(), true));
+            continue;
         }
-        let mut operands = circuit.operands(node).to_vec();
-        if let Gate::Threshold { weights, .. } = circuit.gate(node) {
-            let mut weighted: Vec<_> = operands.iter().copied().zip(weights).collect();
-            weighted.sort_by_key(|item| std::cmp::Reverse(item.1));
-            operands = weighted.into_iter().map(|item| item.0).collect();
-        }
-        match order {
-            Order::AsWritten => {}
-            Order::LargestFirst => operands.sort_by(|a, b| sizes[b.index()].total_cmp(&sizes[a.index()])),
-            Order::SmallestFirst => operands.sort_by(|a, b| sizes[a.index()].total_cmp(&sizes[b.index()])),
-        }
-        open.extend(operands.into_iter().rev());
+        // A threshold's diagram is narrowest with the heaviest operands on top.
+        let weight = |position: usize| {
+            if let Gate::Threshold { weights, .. } = circuit.gate(node) { weights[position] } else { 0 }
+        };
+        let mut operands: Vec<(usize, Node)> = circuit.operands(node).iter().copied().enumerate().collect();
+        operands.retain(|(_, operand)| !seen[operand.index()]);
+        operands.sort_by_key(|&(position, operand)| (rank(operand), Reverse(weight(position))));
+        open.push(operands.into_iter().rev().map(|(_, operand)| operand).collect());
     }
-    keep_classes_together(core, inputs)
+    if matches!(order, Order::SmallestDrawn | Order::LargestDrawn) {
+        draw_together(circuit, cone, &mut inputs);
+    }
+    inputs
 }
 
-fn tree_sizes(circuit: &Circuit, root: Node) -> Vec<f64> {
-    let mut sizes = vec![1.0; circuit.len()];
-    for node in circuit.cone(&[root]) {
-        sizes[node.index()] = circuit.operands(node).iter().map(|operand| sizes[operand.index()]).sum::<f64>().max(1.0);
-    }
-    sizes
+struct Overlap {
+    /// The inputs below each node.
+    supports: Vec<BitVec>,
+    placed: BitVec,
 }
 
-/// A class's tokens stand together, highest first: its counts then share their nodes, and the first token
-/// on a path says how many members the set has.
-fn keep_classes_together(core: &Core, inputs: Vec<Input>) -> Vec<Input> {
-    let mut placed = HashSet::new();
-    let mut levels = Vec::new();
-    for input in inputs {
-        match input {
-            Input::Member(member) if !placed.contains(&input) => {
-                let class = core.variables[member as usize].class;
-                let tokens = core.variables.partition_point(|v| v.class < class)
-                    ..core.variables.partition_point(|v| v.class <= class);
-                levels.extend(
-                    tokens.rev().map(|token| Input::Member(token as u32)).filter(|&token| placed.insert(token)),
-                );
+impl Overlap {
+    /// `None` for a circuit on which this would take too long.
+    fn new(circuit: &Circuit, cone: &[Node]) -> Option<Self> {
+        let comparisons: usize = cone.iter().map(|&node| 1 + circuit.operands(node).len().pow(2)).sum();
+        if comparisons.saturating_mul(circuit.len() / 64) > 16 * EFFORT {
+            return None;
+        }
+        let mut supports = vec![BitVec::new(); circuit.len()];
+        for &node in cone {
+            let mut support = bitvec![0; circuit.len()];
+            support.set(node.index(), circuit.operands(node).is_empty());
+            for operand in circuit.operands(node) {
+                support
+                    .as_raw_mut_slice()
+                    .iter_mut()
+                    .zip(supports[operand.index()].as_raw_slice())
+                    .for_each(|(a, b)| *a |= b);
             }
-            Input::State(atom, _) if placed.insert(Input::State(atom, true)) => levels.push(Input::State(atom, true)),
-            _ => {}
+            supports[node.index()] = support;
+        }
+        Some(Overlap { supports, placed: bitvec![0; circuit.len()] })
+    }
+
+    /// The highest goes first. Among operands that share nothing yet, that is the largest.
+    fn score(&self, node: Node) -> (u64, u64) {
+        let words = self.supports[node.index()].as_raw_slice().iter().zip(self.placed.as_raw_slice());
+        let count = |(all, old), (support, placed): (&usize, &usize)| {
+            (all + support.count_ones(), old + (support & placed).count_ones())
+        };
+        let (all, old) = words.fold((0, 0), count);
+        if old == 0 && all > 1 { (0, all.into()) } else { ((u64::from(old + 1) << 32) / u64::from(all + 1), 0) }
+    }
+}
+
+/// Moves every node to the mean centre of the gates that it is part of, again and again.
+fn draw_together(circuit: &Circuit, cone: &[Node], inputs: &mut [Node]) {
+    let mut places = vec![0.0; circuit.len()];
+    inputs.iter().enumerate().for_each(|(place, input)| places[input.index()] = place as f64);
+    let gates: Vec<Node> = cone.iter().copied().filter(|&node| !circuit.operands(node).is_empty()).collect();
+    let sum =
+        |places: &[f64], gate: Node| circuit.operands(gate).iter().map(|operand| places[operand.index()]).sum::<f64>();
+    for &gate in &gates {
+        places[gate.index()] = sum(&places, gate) / circuit.operands(gate).len() as f64;
+    }
+    let mut nodes = cone.to_vec();
+    let mut pulls = vec![(0.0, 0.0); circuit.len()];
+    for _ in 0..(EFFORT / circuit.size_of(cone)).clamp(1, MOST_ROUNDS) {
+        nodes.sort_by(|a, b| places[a.index()].total_cmp(&places[b.index()]));
+        nodes.iter().enumerate().for_each(|(place, node)| places[node.index()] = place as f64);
+        pulls.fill((0.0, 0.0));
+        for gate in &gates {
+            let centre = (sum(&places, *gate) + places[gate.index()]) / (circuit.operands(*gate).len() + 1) as f64;
+            for node in circuit.operands(*gate).iter().chain([gate]) {
+                let (centres, count) = &mut pulls[node.index()];
+                (*centres, *count) = (*centres + centre, *count + 1.0);
+            }
+        }
+        for node in &nodes {
+            let (centres, count): (f64, f64) = pulls[node.index()];
+            places[node.index()] = centres / count.max(1.0);
         }
     }
-    levels
+    inputs.sort_by(|a, b| places[a.index()].total_cmp(&places[b.index()]));
 }

@@ -1,0 +1,109 @@
+//! Which level of the diagram each input of a core is.
+
+use hashbrown::HashMap;
+
+use crate::circuit::{Gate, Input, Node, Parents};
+use crate::engine::{Core, Variable};
+use crate::reduce::Quantifier;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Level {
+    Member(Variable),
+    /// A member that also stands for an atom which is of use only with it, as in `s and e`. Leaving such a
+    /// member out can help, so the function is not monotone in it. This halves the levels of a fault tree
+    /// with negation, and shrinks its diagram far more.
+    Gating(Variable),
+    State,
+}
+
+impl Level {
+    pub(super) fn variable(self) -> Option<Variable> {
+        match self {
+            Level::Member(variable) | Level::Gating(variable) => Some(variable),
+            Level::State => None,
+        }
+    }
+}
+
+pub(super) struct Levels {
+    pub(super) all: Vec<Level>,
+    /// An input's level, and the value of that level at which it holds.
+    places: HashMap<Input, (u32, bool)>,
+}
+
+impl Levels {
+    pub(super) fn new(core: &Core, cone: &[Node], ordered: &[Node]) -> Self {
+        let gated = gated_atoms(core, cone);
+        let mut levels = Levels { all: Vec::new(), places: HashMap::new() };
+        for input in core.circuit.inputs_of(ordered) {
+            if levels.places.contains_key(&input) {
+                continue;
+            }
+            let Input::State(atom, holds) = input else {
+                if let Input::Member(member) = input {
+                    levels.add_class(core, member);
+                }
+                continue;
+            };
+            let opposite = Input::State(atom, !holds);
+            let (level, value) =
+                match gated.get(&input).map(|&m| (m, true)).or(gated.get(&opposite).map(|&m| (m, false))) {
+                    Some((member, value)) => {
+                        let level = levels.add_class(core, member);
+                        levels.all[level as usize] = Level::Gating(core.variables[member as usize]);
+                        (level, value)
+                    }
+                    None => {
+                        levels.all.push(Level::State);
+                        (levels.all.len() as u32 - 1, holds)
+                    }
+                };
+            levels.places.extend([(input, (level, value)), (opposite, (level, !value))]);
+        }
+        levels
+    }
+
+    pub(super) fn is_same(&self, other: &Levels) -> bool {
+        self.places == other.places
+    }
+
+    pub(super) fn place(&self, input: Input) -> (u32, bool) {
+        self.places[&input]
+    }
+
+    /// A class's tokens stand together, highest first: its counts then share their nodes, and the first
+    /// token on a path says how many members the set has.
+    fn add_class(&mut self, core: &Core, member: u32) -> u32 {
+        let class = core.variables[member as usize].class;
+        let tokens =
+            core.variables.partition_point(|v| v.class < class)..core.variables.partition_point(|v| v.class <= class);
+        for token in tokens.rev() {
+            self.places.entry(Input::Member(token as u32)).or_insert_with(|| {
+                self.all.push(Level::Member(core.variables[token]));
+                (self.all.len() as u32 - 1, true)
+            });
+        }
+        self.place(Input::Member(member)).0
+    }
+}
+
+/// The state inputs that only ever stand beside one member, which stands nowhere else.
+fn gated_atoms(core: &Core, cone: &[Node]) -> HashMap<Input, u32> {
+    let circuit = core.circuit;
+    if !circuit.reads_state(core.root) {
+        return HashMap::new();
+    }
+    let joint = if core.quantifier == Quantifier::Exists { Gate::And } else { Gate::Or };
+    let parents = Parents::new(circuit, cone);
+    let readers = |node: Node| {
+        let readers: Vec<Node> = parents.of(node).iter().map(|reader| reader.0).collect();
+        readers.iter().all(|&reader| circuit.gate(reader) == joint).then_some(readers)
+    };
+    let members: HashMap<Vec<Node>, u32> =
+        cone.iter().filter_map(|&node| Some((readers(node)?, circuit.as_member(node)?))).collect();
+    let gated = |&node: &Node| match circuit.gate(node) {
+        Gate::Input(input @ Input::State(..)) => Some((input, *members.get(&readers(node)?)?)),
+        _ => None,
+    };
+    cone.iter().filter_map(gated).collect()
+}

@@ -1,0 +1,252 @@
+//! Every engine, order and reduction against a truth table, on formulas that the end-to-end tests are too
+//! small to lead to each of them.
+
+use authlens_grammar::model::Id;
+
+use super::*;
+use crate::budget::Budget;
+use crate::circuit::{Atom, Input};
+use crate::engine::zdd::{Attempt, Construction};
+use crate::family::Cursor;
+
+const MEMBERS: u32 = 8;
+const STATES: u32 = 3;
+
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % bound
+    }
+}
+
+/// Later terms read earlier ones, and the last is the root.
+#[derive(Debug)]
+enum Term {
+    Member(u32),
+    State(u32, bool),
+    AtLeast(u128, Vec<(usize, u128)>),
+}
+
+fn formula(random: &mut Random) -> Vec<Term> {
+    let mut terms: Vec<Term> = (0..MEMBERS).map(Term::Member).collect();
+    let mut readable: Vec<usize> = (0..terms.len()).collect();
+    let push = |terms: &mut Vec<Term>, term| {
+        terms.push(term);
+        terms.len() - 1
+    };
+    let style = random.below(4);
+    for state in (0..STATES).filter(|_| style >= 2) {
+        let (on, off) = (push(&mut terms, Term::State(state, true)), push(&mut terms, Term::State(state, false)));
+        readable.push(off);
+        if style == 3 {
+            readable[state as usize] = push(&mut terms, Term::AtLeast(2, vec![(on, 1), (state as usize, 1)]));
+        } else {
+            readable.push(on);
+        }
+    }
+    let (inputs, gates) = (readable.len(), 3 + random.below(14));
+    for _ in 0..gates {
+        let among = if style == 0 { inputs } else { readable.len() };
+        let mut picked: Vec<usize> = (0..2 + random.below(3)).map(|_| readable[random.below(among)]).collect();
+        if style < 2 && random.below(4) == 0 {
+            picked.retain(|&term| !(4..8).contains(&term));
+            picked.extend(4..8);
+        }
+        let kind = if style == 0 { 0 } else { random.below(5) };
+        let items: Vec<_> =
+            picked.iter().map(|&term| (term, if kind == 4 { 1 + random.below(5) as u128 } else { 1 })).collect();
+        let total: u128 = items.iter().map(|item| item.1).sum();
+        let need = [1, 1, total].get(kind).copied().unwrap_or(1 + random.below(total as usize) as u128);
+        readable.push(push(&mut terms, Term::AtLeast(need, items)));
+    }
+    let need = if style == 0 { gates } else { 1 + random.below(gates) };
+    terms.push(Term::AtLeast(need as u128, readable[inputs..].iter().map(|&term| (term, 1)).collect()));
+    terms
+}
+
+fn holds(terms: &[Term], members: u32, state: u32) -> bool {
+    let mut values = Vec::new();
+    for term in terms {
+        values.push(match term {
+            Term::Member(member) => members >> member & 1 == 1,
+            Term::State(variable, value) => (state >> variable & 1 == 1) == *value,
+            Term::AtLeast(need, items) => {
+                items.iter().filter(|item| values[item.0]).map(|item| item.1).sum::<u128>() >= *need
+            }
+        });
+    }
+    values[terms.len() - 1]
+}
+
+fn by_truth_table(terms: &[Term], quantifier: Quantifier, cap: u32) -> Vec<Vec<u32>> {
+    let everyone = (1 << MEMBERS) - 1;
+    let suffices = |set: u32| (0..1 << STATES).any(|state| holds(terms, set, state));
+    let wins: Vec<bool> = (0..=everyone)
+        .map(|set| if quantifier == Quantifier::Exists { suffices(set) } else { !suffices(everyone & !set) })
+        .collect();
+    let members = |set: u32| (0..MEMBERS).filter(move |member| set >> member & 1 == 1);
+    let is_minimal = |&set: &u32| wins[set as usize] && members(set).all(|member| !wins[(set ^ 1 << member) as usize]);
+    in_order(
+        (0..=everyone)
+            .filter(is_minimal)
+            .filter(|set| set.count_ones() <= cap)
+            .map(|set| members(set).collect())
+            .collect(),
+    )
+}
+
+fn in_order(mut sets: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
+    sets.sort_by_key(|set| (set.len(), set.clone()));
+    sets
+}
+
+fn listed(families: &Families, family: Family, cap: u32) -> Vec<Vec<u32>> {
+    let mut cursor = Cursor::new(families, cap);
+    cursor.start(families, [family]);
+    std::iter::from_fn(|| cursor.next(families).map(<[u32]>::to_vec)).collect()
+}
+
+struct Case {
+    circuit: Circuit,
+    root: Node,
+    quantifier: Quantifier,
+    cap: u32,
+    expected: Vec<Vec<u32>>,
+}
+
+fn for_each_case(check: impl Fn(&Case, &mut Meter) -> Vec<Vec<Vec<u32>>>) {
+    let budget = Budget::default();
+    let mut sets = 0;
+    for seed in 0..400 {
+        let random = &mut Random(seed);
+        let terms = formula(random);
+        let (mut circuit, mut nodes) = (Circuit::default(), Vec::new());
+        for term in &terms {
+            nodes.push(match term {
+                Term::Member(member) => circuit.member(*member),
+                Term::State(variable, value) => {
+                    circuit.input(Input::State(Atom { variable: Id::new(*variable), at_least: 1 }, *value))
+                }
+                Term::AtLeast(need, items) => {
+                    circuit.threshold(*need, items.iter().map(|&(term, weight)| (nodes[term], weight)).collect())
+                }
+            });
+        }
+        let quantifier = [Quantifier::Exists, Quantifier::Forall][random.below(2)];
+        let root = nodes[terms.len() - 1];
+        let root = if quantifier == Quantifier::Forall { circuit.dual(root) } else { root };
+        let cap = [u32::MAX, u32::MAX, 2, 3][random.below(4)];
+        let case = Case { circuit, root, quantifier, cap, expected: by_truth_table(&terms, quantifier, cap) };
+        sets += case.expected.len();
+        for (index, answer) in check(&case, &mut Meter::new(&budget)).into_iter().enumerate() {
+            assert_eq!(answer, case.expected, "seed {seed}, answer {index}: {terms:?}");
+        }
+    }
+    assert!(sets > 1000, "the formulas are too dull: {sets} sets");
+}
+
+fn solve(case: &Case, engine: Engine, meter: &mut Meter) -> (Families, Family) {
+    Plan { engine, quantifier: case.quantifier, cap: case.cap }
+        .solve(&case.circuit, case.root, MEMBERS as usize, meter)
+        .unwrap()
+}
+
+#[test]
+fn every_engine_after_the_reductions() {
+    for_each_case(|case, meter| {
+        let solved = [Engine::Auto, Engine::Sat, Engine::Bitset, Engine::Zdd].map(|engine| solve(case, engine, meter));
+        solved.iter().map(|(families, family)| in_order(listed(families, *family, case.cap))).collect()
+    });
+}
+
+#[test]
+fn every_diagram_even_when_interrupted() {
+    for_each_case(|case, meter| {
+        let leaves: Vec<Family> = (0..MEMBERS).map(Family::member).collect();
+        let mut families = Families::new(MEMBERS as usize);
+        let quotient = Quotient::new(&case.circuit, &[case.root], |_, _| true, meter).unwrap();
+        let core = Core::new(&quotient, &leaves, case.quantifier, case.cap, &mut families, meter).unwrap();
+        let ways =
+            race::WAYS.iter().filter(|way| way.0 == Construction::FromFunction || !case.circuit.reads_state(case.root));
+        let run = |&(construction, order, _): &(_, _, f64)| {
+            let mut attempt = Attempt::new(&core, construction, order);
+            let family =
+                (1..).find_map(|turn| meter.within(4 * turn, |meter| attempt.run(&mut families, meter)).unwrap());
+            in_order(listed(&families, family.unwrap(), case.cap))
+        };
+        ways.map(run).collect()
+    });
+}
+
+#[test]
+fn every_width_of_bit_set() {
+    for_each_case(|case, meter| {
+        let (mut stateless, spacing) = (case.circuit.clone(), [1, 12, 30, 60, 120, 200][case.circuit.len() % 6]);
+        let root = eliminate_state(&mut stateless, case.root, case.quantifier, meter).unwrap();
+        let mut wide = Circuit::default();
+        let spaced = |node, wide: &mut Circuit| stateless.as_member(node).map(|member| wide.member(member * spacing));
+        let root = stateless.copy(&stateless.cone(&[root]), &mut wide, spaced).at(root);
+        let leaves: Vec<Family> = (0..MEMBERS * spacing).map(|member| Family::member(member / spacing)).collect();
+        let mut families = Families::new(MEMBERS as usize);
+        let quotient = Quotient::new(&wide, &[root], |_, _| false, meter).unwrap();
+        let core = Core::new(&quotient, &leaves, case.quantifier, case.cap, &mut families, meter).unwrap();
+        let family = bitset::solve(&core, &mut families, meter).unwrap();
+        vec![in_order(listed(&families, family, case.cap))]
+    });
+}
+
+#[test]
+fn both_ways_of_removing_the_state() {
+    for_each_case(|case, meter| {
+        let answer = |few_guards| {
+            let mut circuit = case.circuit.clone();
+            let root = stateless::eliminate(&mut circuit, case.root, case.quantifier, few_guards, meter).unwrap();
+            assert!(!circuit.reads_state(root));
+            let (families, family) = solve(&Case { circuit, root, expected: Vec::new(), ..*case }, Engine::Zdd, meter);
+            in_order(listed(&families, family, case.cap))
+        };
+        [0, usize::MAX].map(answer).into()
+    });
+}
+
+#[test]
+fn the_smallest_sets_come_in_order() {
+    for_each_case(|case, meter| {
+        let (mut by_sat, mut by_ranking) = (Vec::new(), Vec::new());
+        let take = |set| {
+            by_sat.push(set);
+            true
+        };
+        sat::smallest_sets(&case.circuit, case.root, case.quantifier, case.cap, meter, take).unwrap();
+        let (families, family) = solve(case, Engine::Auto, meter);
+        families.first(family, 1000, case.cap, None, &mut by_ranking, meter).unwrap();
+        let (mut stateless, mut by_bounds) = (case.circuit.clone(), Vec::new());
+        let root = eliminate_state(&mut stateless, case.root, case.quantifier, meter).unwrap();
+        let take = |set| {
+            by_bounds.push(set);
+            true
+        };
+        bounded::smallest_sets(&stateless, root, case.cap, meter, take).unwrap();
+        vec![by_sat, by_ranking, by_bounds]
+    });
+}
+
+#[test]
+fn skipping_lands_where_stepping_does() {
+    for_each_case(|case, meter| {
+        let (families, family) = solve(case, Engine::Auto, meter);
+        let (all, skips) = (listed(&families, family, u32::MAX), families.skips(family));
+        for gap in 0..5 {
+            let mut cursor = Cursor::new(&families, u32::MAX);
+            cursor.start(&families, [family]);
+            let next = || {
+                cursor.skip(&families, &skips, gap as u64);
+                cursor.next(&families).map(<[u32]>::to_vec)
+            };
+            assert!(std::iter::from_fn(next).eq(all.iter().skip(gap).step_by(gap + 1).cloned()));
+        }
+        Vec::new()
+    });
+}
