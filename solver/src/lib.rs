@@ -30,6 +30,7 @@ pub use analysis::{
     Analysis, Counterexample, Kind, Listing, Measures, Obligation, Query, Reach, Search, Sets, Verdict, Witness,
     Witnesses, measure,
 };
+pub use analysis::{certificate, diff, explain, export, fix, lint};
 pub use budget::Budget;
 pub use compile::Scenario;
 pub use error::{Error, Stopped};

@@ -1,6 +1,11 @@
 //! The command line. Each command has a file with its flags and a `run`; the other files are what they share.
 
+mod certificates;
 mod check;
+mod diff;
+mod explain;
+mod export;
+mod fix;
 mod import;
 mod input;
 mod measure;
@@ -12,6 +17,7 @@ mod scenario;
 mod session;
 mod sets;
 mod usage;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -24,7 +30,7 @@ use session::Session;
 const EXIT_CODES: &str = "\
 Exit codes:
   0  answered; every claim holds
-  1  a claim fails
+  1  a claim fails, a change widens authority, no fix exists, or a certificate is wrong
   2  bad input or usage
   3  a budget ran out";
 
@@ -62,6 +68,26 @@ enum Command {
     #[command(after_help = "Example:\n  authlens prove bank.auth --claim 'teller cannot large_wire'")]
     Prove(prove::Prove),
 
+    /// Check the certificates that `prove --certificate` wrote, without searching
+    #[command(after_help = "Example:\n  authlens verify bank.auth proofs/")]
+    Verify(verify::Verify),
+
+    /// Show why a coalition is enough, or what stops it
+    #[command(after_help = "Example:\n  authlens explain bank.auth large_wire --coalition teller[1],cfo")]
+    Explain(explain::Explain),
+
+    /// Show what a change does to authority
+    #[command(after_help = "Example:\n  authlens diff old.auth new.auth")]
+    Diff(diff::Diff),
+
+    /// Find the smallest changes of settings that make the assertions hold
+    #[command(after_help = "Example:\n  authlens fix agent.auth --keep shell")]
+    Fix(fix::Fix),
+
+    /// Write an outcome's SAT instance, or its graph of stages
+    #[command(after_help = "Example:\n  authlens export bank.auth large_wire --config strict --to dot")]
+    Export(export::Export),
+
     /// Turn a fault tree into a model, on standard output
     #[command(after_help = "Example:\n  authlens import --from open-psa tree.xml | authlens coalitions - --count")]
     Import(import::Import),
@@ -80,6 +106,11 @@ pub(crate) fn run() -> ExitCode {
         Command::Blockers(sets) => Session::run(&options, sets.document(), |session| sets.run(Kind::Blockers, session)),
         Command::Measure(measure) => Session::run(&options, measure.document(), |session| measure.run(session)),
         Command::Prove(prove) => Session::run(&options, prove.document(), |session| prove.run(session)),
+        Command::Verify(verify) => Session::run(&options, verify.document(), |session| verify.run(session)),
+        Command::Explain(explain) => Session::run(&options, explain.document(), |session| explain.run(session)),
+        Command::Diff(diff) => Session::run(&options, diff.document(), |session| diff.run(session)),
+        Command::Fix(fix) => Session::run(&options, fix.document(), |session| fix.run(session)),
+        Command::Export(export) => Session::run(&options, export.document(), |session| export.run(session)),
         Command::Import(import) => Session::run(&options, import.document(), |session| import.run(session)),
     }
 }

@@ -1,6 +1,8 @@
 //! Answers as bytes, a module for each format. Nothing here prints, and no name leaves unescaped.
 
 pub(crate) mod csv;
+pub(crate) mod dimacs;
+pub(crate) mod dot;
 pub(crate) mod escape;
 pub(crate) mod json;
 pub(crate) mod lines;

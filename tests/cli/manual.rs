@@ -1,20 +1,52 @@
-//! The `console` blocks of the manual show what the command prints.
+//! The manual's samples are real.
+//!
+//! Each page runs in a scratch folder with a copy of `examples/`. A block that opens with "```auth NAME" is saved
+//! there as NAME, and each `$ authlens ...` in a `console` block must print what follows it, messages first.
 
-use crate::support::run;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
+    entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|e| e == extension)).collect()
+}
+
+fn printed(line: &str, folder: &Path) -> String {
+    let pieces = line.split('\'').enumerate();
+    let args =
+        pieces.flat_map(|(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
+    let output = Command::new(env!("CARGO_BIN_EXE_authlens")).args(args).current_dir(folder).output().unwrap();
+    String::from_utf8([output.stderr, output.stdout].concat()).unwrap()
+}
+
+fn trimmed(text: &str) -> Vec<&str> {
+    text.trim_end().lines().map(str::trim_end).collect()
+}
 
 #[test]
 fn every_sample_is_the_real_output() {
-    for page in [include_str!("../../README.md"), include_str!("../../docs/commands.md")] {
-        let page = page.replace("\r\n", "\n");
-        let blocks = page.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
-        let samples: Vec<_> = blocks.flat_map(|block| block.split("$ authlens ").skip(1)).collect();
-        assert!(!samples.is_empty());
-        for sample in samples {
-            let (line, shown) = sample.split_once('\n').unwrap();
-            let pieces = line.split('\'').enumerate();
-            let args = pieces
-                .flat_map(|(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
-            assert_eq!(run(&args.collect::<Vec<_>>(), "").stdout, shown, "{line}");
+    let (mut samples, mut wrong) = (0, String::new());
+    for page in [files_in(".", "md"), files_in("docs", "md")].concat() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("examples")).unwrap();
+        for example in files_in("examples", "auth") {
+            fs::copy(&example, folder.path().join("examples").join(example.file_name().unwrap())).unwrap();
+        }
+        let text = fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
+        for (info, block) in text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
+            if let Some(name) = info.strip_prefix("auth ") {
+                fs::write(folder.path().join(name), format!("{block}\n")).unwrap();
+            }
+            for sample in block.split("$ authlens ").skip(1).filter(|_| info == "console") {
+                let (line, shown) = sample.split_once('\n').unwrap_or((sample, ""));
+                let real = printed(line, folder.path());
+                if trimmed(&real) != trimmed(shown) {
+                    wrong += &format!("{}\n$ authlens {line}\n{real}\n", page.display());
+                }
+                samples += 1;
+            }
         }
     }
+    assert!(samples > 0 && wrong.is_empty(), "these samples print something else:\n{wrong}");
 }

@@ -19,8 +19,12 @@ mod syntax;
 mod table;
 
 mod claims;
+mod diff;
+mod explain;
+mod fix;
 mod laws;
 mod measures;
 mod scenarios;
 mod sets;
 mod variety;
+mod warnings;

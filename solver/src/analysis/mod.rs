@@ -4,6 +4,12 @@
 //! second solves, on any thread. Taking the first steps in order keeps the answers the same for any number
 //! of threads.
 
+pub mod certificate;
+pub mod diff;
+pub mod explain;
+pub mod export;
+pub mod fix;
+pub mod lint;
 mod measure;
 mod prove;
 mod search;

@@ -1,6 +1,10 @@
 //! `--format json`. A document is written piece by piece, one result a line, so that no list is held whole.
 
+pub(crate) mod diff;
+pub(crate) mod explain;
+pub(crate) mod fix;
 mod sets;
+pub(crate) mod verify;
 
 use std::io::{self, Write};
 

@@ -1,8 +1,12 @@
 //! `--format text`, for people.
 
+pub(crate) mod diff;
+pub(crate) mod explain;
+pub(crate) mod fix;
 mod measures;
 mod sets;
 mod verdicts;
+pub(crate) mod verify;
 
 use std::fmt::Display;
 
