@@ -195,7 +195,7 @@ def main() -> None:
     parser.add_argument("aralia", type=Path, help="the folder of Aralia fault trees")
     parser.add_argument("parts", nargs="*", help="count, shuffled, list, clingo, scale or models; all by default")
     parser.add_argument("--binary", help="time this program, and not a fresh release build")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     if not args.binary:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=PROJECT, check=True)
     with tempfile.TemporaryDirectory() as scratch:

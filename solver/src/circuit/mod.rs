@@ -5,6 +5,7 @@
 
 mod parents;
 mod shrink;
+mod support;
 mod threshold;
 mod walk;
 

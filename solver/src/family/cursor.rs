@@ -132,13 +132,13 @@ impl Cursor {
         } else {
             self.descend::<true>(families, point, |_, _| false)
         };
-        self.settle(families, last?);
+        self.settle(last?);
         Some(())
     }
 
     #[inline]
-    fn settle(&mut self, families: &Families, last: Family) {
-        self.alternatives = families.pool_range(last);
+    fn settle(&mut self, last: Range<u32>) {
+        self.alternatives = last;
         self.set.reset(|sorted| {
             let mut size = 0;
             for (high, &summary) in self.summary.iter().enumerate() {
@@ -172,8 +172,8 @@ impl Cursor {
                 skipped
             });
             match last {
-                Some(Family::NONE) => sets -= 1,
-                Some(last) => self.settle(families, last),
+                Some(last) if last.is_empty() => sets -= 1,
+                Some(last) => self.settle(last),
                 None => {}
             }
         }
@@ -236,7 +236,7 @@ impl Cursor {
         families: &Families,
         mut at: Point,
         mut abandon: impl FnMut(&Self, &Point) -> bool,
-    ) -> Option<Family> {
+    ) -> Option<Range<u32>> {
         while !abandon(self, &at) {
             match families.shapes[at.family.index()] {
                 Shape::Branch { factor, with, without } => {
@@ -268,6 +268,9 @@ impl Cursor {
                     continue;
                 }
                 Shape::Choose { count, start, end } => {
+                    if at.taken + 1 == count && at.rest == 0 && at.last == Family::NONE {
+                        return Some(start + at.passed..end);
+                    }
                     if end - start - at.passed > count - at.taken {
                         self.remember(Point { passed: at.passed + 1, ..at });
                     }
@@ -282,7 +285,7 @@ impl Cursor {
                 Shape::EmptySet | Shape::None => {}
             }
             if at.rest == 0 {
-                return Some(at.last);
+                return Some(families.pool_range(at.last));
             }
             let rest = self.rests[at.rest as usize];
             (at.family, at.rest) = (rest.family, rest.next);

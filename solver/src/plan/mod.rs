@@ -12,7 +12,7 @@ use crate::engine::bitset::{self, Choices};
 use crate::engine::{Core, bounded, sat};
 use crate::error::Halt;
 use crate::family::{Families, Family};
-use crate::reduce::{Modules, Quantifier, Quotient, simplify};
+use crate::reduce::{Modules, Quantifier, Quotient, caps, simplify};
 use race::Winner;
 use stateless::eliminate_state;
 
@@ -107,6 +107,7 @@ impl Plan {
 }
 
 struct Planner {
+    /// Its cap is that of the module at hand.
     plan: Plan,
     families: Families,
     unlisted: Option<Unlisted>,
@@ -137,7 +138,9 @@ impl Planner {
         let root = simplify(&mut circuit, root, self.plan.quantifier, meter)?;
         let modules = Modules::expose(&mut circuit, root, meter)?;
         let mut solved = vec![Family::NONE; circuit.len()];
-        for node in circuit.cone(&[modules.root]).into_iter().filter(|&node| modules.contains(node)) {
+        let cone = circuit.cone(&[modules.root]);
+        let caps = caps(&circuit, &cone, self.plan.cap, |member| self.families.min_size(leaves[member as usize]));
+        for node in cone.into_iter().filter(|&node| modules.contains(node)) {
             let operands = circuit.operands(node);
             let count = match circuit.gate(node) {
                 Gate::Constant(value) => Some(usize::from(!value)),
@@ -154,6 +157,7 @@ impl Planner {
             } else {
                 let is_leaf = |inner: Node| inner != node && modules.contains(inner);
                 let (core, root, leaves) = extract(&circuit, node, is_leaf, &solved);
+                self.plan.cap = caps[node.index()];
                 self.core(core, root, &leaves, streams && node == modules.root, meter)?
             };
         }

@@ -121,14 +121,15 @@ impl<'c> Diagrams<'c> {
             // Finding an order costs something too.
             return (index * (SHORTEST_TURN as usize + self.core.size)) as f64;
         };
+        // What happened while all were cheap says less and less.
+        let trifle = SHORTEST_TURN + self.runners.iter().map(|runner| runner.spent).max().unwrap_or(0) / 32;
         let own = attempt.milestones();
         let best = |milestone: usize| {
             let attempts = self.runners.iter().filter_map(|runner| runner.attempt.as_ref());
             attempts.filter_map(|other| other.milestones().get(milestone).copied()).min()
         };
-        let ratio = |steps: u64, best: Option<u64>| {
-            best.map_or(1.0, |best| (steps + SHORTEST_TURN) as f64 / (best + SHORTEST_TURN) as f64)
-        };
+        let ratio =
+            |steps: u64, best: Option<u64>| best.map_or(1.0, |best| (steps + trifle) as f64 / (best + trifle) as f64);
         let so_far = own.last().map_or(1.0, |&steps| ratio(steps, best(own.len() - 1)));
         let lag = so_far.max(ratio(attempt.steps(), best(own.len())));
         *spent as f64 * (way.2 * lag * lag * lag).min(LARGEST_HANDICAP)

@@ -1,6 +1,7 @@
 //! Changes to a circuit that keep its minimal sets and make them cheaper to find.
 
 mod absorb;
+mod caps;
 mod dominators;
 mod factor;
 mod merge;
@@ -8,6 +9,7 @@ mod modules;
 mod symmetry;
 mod twins;
 
+pub(crate) use caps::caps;
 pub(crate) use merge::simplify;
 pub(crate) use modules::Modules;
 pub(crate) use symmetry::Quotient;

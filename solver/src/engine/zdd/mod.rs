@@ -16,7 +16,7 @@ use crate::budget::Meter;
 use crate::circuit::{Gate, Node, ThresholdFold, Weight};
 use crate::error::Halt;
 use crate::family::{Families, Family};
-use crate::reduce::Quantifier;
+use crate::reduce::{Quantifier, caps};
 use antichains::Costs;
 use kernel::{Kernel, ONE, Ref, ZERO};
 use levels::{Level, Levels};
@@ -40,6 +40,7 @@ pub(crate) struct Attempt<'c> {
     levels: Levels,
     kernel: Kernel,
     costs: Costs,
+    caps: Vec<u32>,
     values: Vec<Ref>,
     steps: u64,
     /// How many nodes of the cone have their value.
@@ -66,6 +67,7 @@ impl<'c> Attempt<'c> {
                 levels.all.iter().map(|level| level.variable().map_or(0, |variable| variable.cost)).collect(),
             ),
             levels,
+            caps: caps(core.circuit, &core.cone, core.cap, |member| core.variables[member as usize].cost),
             kernel: Kernel::new(),
             values: vec![ZERO; core.circuit.len()],
             steps: 0,
@@ -101,6 +103,10 @@ impl<'c> Attempt<'c> {
                 self.milestones.push(meter.used() - self.origin);
             }
             let sets = match self.construction {
+                // Above the cap, a set may seem minimal only because a smaller one was left out.
+                Construction::BottomUp if self.core.is_capped() => {
+                    self.kernel.within(self.values[self.core.root.index()], self.core.cap, &mut self.costs, meter)?
+                }
                 Construction::BottomUp => self.values[self.core.root.index()],
                 Construction::FromFunction => self.minimal_solutions(meter)?,
             };
@@ -168,7 +174,8 @@ impl<'c> Attempt<'c> {
         match self.construction {
             Construction::FromFunction => self.kernel.apply::<true>(f, g, meter),
             Construction::BottomUp if self.core.is_capped() => {
-                self.kernel.join_within(f, g, self.core.cap, &mut self.costs, meter)
+                let cap = self.caps[self.core.cone[self.done].index()];
+                self.kernel.join_within(f, g, cap, &mut self.costs, meter)
             }
             Construction::BottomUp => self.kernel.join(f, g, meter),
         }

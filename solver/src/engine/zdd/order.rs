@@ -42,7 +42,8 @@ pub(super) fn inputs(circuit: &Circuit, cone: &[Node], order: Order) -> Vec<Node
             Order::LargestDrawn => (-size, -readers),
         }
     };
-    let mut overlap = (order == Order::MostOverlap).then(|| Overlap::new(circuit, cone)).flatten();
+    let supports = (order == Order::MostOverlap).then(|| circuit.supports(cone, |_| true)).flatten();
+    let mut overlap = supports.map(|supports| Overlap { supports, placed: bitvec![0; circuit.len()] });
 
     let mut seen = vec![false; circuit.len()];
     let mut inputs = Vec::new();
@@ -79,34 +80,11 @@ pub(super) fn inputs(circuit: &Circuit, cone: &[Node], order: Order) -> Vec<Node
 }
 
 struct Overlap {
-    /// The inputs below each node.
     supports: Vec<BitVec>,
     placed: BitVec,
 }
 
 impl Overlap {
-    /// `None` for a circuit on which this would take too long.
-    fn new(circuit: &Circuit, cone: &[Node]) -> Option<Self> {
-        let comparisons: usize = cone.iter().map(|&node| 1 + circuit.operands(node).len().pow(2)).sum();
-        if comparisons.saturating_mul(circuit.len() / 64) > 16 * EFFORT {
-            return None;
-        }
-        let mut supports = vec![BitVec::new(); circuit.len()];
-        for &node in cone {
-            let mut support = bitvec![0; circuit.len()];
-            support.set(node.index(), circuit.operands(node).is_empty());
-            for operand in circuit.operands(node) {
-                support
-                    .as_raw_mut_slice()
-                    .iter_mut()
-                    .zip(supports[operand.index()].as_raw_slice())
-                    .for_each(|(a, b)| *a |= b);
-            }
-            supports[node.index()] = support;
-        }
-        Some(Overlap { supports, placed: bitvec![0; circuit.len()] })
-    }
-
     /// The highest goes first. Among operands that share nothing yet, that is the largest.
     fn score(&self, node: Node) -> (u64, u64) {
         let words = self.supports[node.index()].as_raw_slice().iter().zip(self.placed.as_raw_slice());
