@@ -134,7 +134,7 @@ fn find_in_any<T>(
 }
 
 /// Splits at the first `=` outside backticks.
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let mut quoted = false;
     let is_separator = |character| {
         quoted ^= character == '`';
