@@ -2,6 +2,8 @@
 //!
 //! It shares no circuit, reduction or search with the solver, and so can recheck their answers.
 
+use std::ops::Range;
+
 use authlens_grammar::model::{
     ActorId, ControlId, DefinitionId, ExprId, ExprKind, Model, Operand, OutcomeId, RouteId, SetId, Term, Value,
 };
@@ -48,6 +50,12 @@ pub(crate) struct Evaluator<'e, 'b> {
     derived: HashMap<Fact, usize>,
     /// The facts tried in this round. One that is met again, in a cycle, counts as not yet derived.
     tried: HashSet<Fact>,
+    /// The facts that are known not to hold.
+    refuted: HashSet<Fact>,
+    /// If set, only this many of the derived facts count. Conditions keep their value, since they may be negated.
+    horizon: Option<usize>,
+    /// A `some` tries only one of those whom nothing tells apart. A recheck does not rely on that.
+    skips_alike: bool,
 }
 
 impl<'e, 'b> Evaluator<'e, 'b> {
@@ -60,11 +68,52 @@ impl<'e, 'b> Evaluator<'e, 'b> {
             meter,
             derived: HashMap::new(),
             tried: HashSet::new(),
+            refuted: HashSet::new(),
+            horizon: None,
+            skips_alike: false,
         }
     }
 
+    pub(crate) fn skipping_alike(self) -> Self {
+        Evaluator { skips_alike: true, ..self }
+    }
+
+    pub(crate) fn meter(&mut self) -> &mut Meter<'b> {
+        self.meter
+    }
+
+    /// From now on, answers from the facts that were derived before this one. If it does not hold, from all.
+    pub(crate) fn look_before(&mut self, fact: &Fact) {
+        self.horizon = self.derived.get(fact).copied();
+    }
+
+    pub(crate) fn establishes(&mut self, fact: &Fact) -> Result<bool, Halt> {
+        self.settle(|this| this.fact(fact.clone()))
+    }
+
+    /// Those of `members` that act.
+    pub(crate) fn who_acts(&mut self, members: &ActorSet, scope: &Scope) -> Result<ActorSet, Halt> {
+        self.settle(|this| Ok(this.acting_among(members, scope)?.len() == members.len()))?;
+        self.acting_among(members, scope)
+    }
+
+    /// `actors` in runs that neither the model, the coalition nor a name in scope tells apart.
+    pub(crate) fn alike(&self, actors: &ActorSet, scope: &Scope) -> Vec<Range<u32>> {
+        let named = scope.locals.iter().filter_map(|local| if let Bound::Set(set) = local { Some(set) } else { None });
+        let sets: Vec<&ActorSet> = named.chain([self.coalition]).collect();
+        let mut runs = Vec::new();
+        for Range { mut start, end } in self.world.roster.cells(actors) {
+            while start < end {
+                let edge = sets.iter().map(|set| set.next_edge(start)).fold(end, u32::min);
+                runs.push(start..edge);
+                start = edge;
+            }
+        }
+        runs
+    }
+
     pub(crate) fn realises(&mut self, outcome: OutcomeId) -> Result<bool, Halt> {
-        self.settle(|this| this.fact(Fact::Outcome(outcome)))
+        self.establishes(&Fact::Outcome(outcome))
     }
 
     pub(crate) fn holds(&mut self, expr: ExprId, scope: &Scope) -> Result<bool, Halt> {
@@ -83,22 +132,30 @@ impl<'e, 'b> Evaluator<'e, 'b> {
     /// Asks again until the answer is yes or a round derives nothing new, which is the least solution.
     fn settle(&mut self, question: impl Fn(&mut Self) -> Result<bool, Halt>) -> Result<bool, Halt> {
         loop {
-            self.tried.clear();
+            self.tried = HashSet::new();
             let known = self.derived.len();
-            if question(self)? {
-                return Ok(true);
-            }
+            let answer = question(self)?;
             if self.derived.len() == known {
-                return Ok(false);
+                // Each fact that was tried failed for want of others that were, so none can be the first to hold.
+                self.refuted.extend(self.tried.drain());
+                return Ok(answer);
+            }
+            if answer {
+                return Ok(true);
             }
         }
     }
 
     fn fact(&mut self, fact: Fact) -> Result<bool, Halt> {
-        if self.derived.contains_key(&fact) {
+        let rank = self.derived.get(&fact);
+        let is_condition = matches!(fact, Fact::Call(definition, _) if !self.model.definitions[definition].is_stage);
+        if let Some(horizon) = self.horizon.filter(|_| !is_condition) {
+            return Ok(rank.is_some_and(|&rank| rank < horizon));
+        }
+        if rank.is_some() {
             return Ok(true);
         }
-        if !self.tried.insert(fact.clone()) {
+        if self.refuted.contains(&fact) || !self.tried.insert(fact.clone()) {
             return Ok(false);
         }
         self.meter.tick(8)?;
@@ -185,7 +242,11 @@ impl<'e, 'b> Evaluator<'e, 'b> {
             }
             ExprKind::Some(set, body) => {
                 let acting = self.acting(*set, scope)?;
-                self.any(acting, |this, actor| {
+                let choices: Vec<ActorId> = match self.skips_alike {
+                    true => self.alike(&acting, scope).iter().map(|run| ActorId(run.start)).collect(),
+                    false => acting.iter().collect(),
+                };
+                self.any(choices, |this, actor| {
                     scope.locals.push(Bound::Set(ActorSet::single(actor)));
                     let holds = this.expr(*body, scope);
                     scope.locals.pop();
@@ -214,19 +275,26 @@ impl<'e, 'b> Evaluator<'e, 'b> {
         self.world.roster.members(set, &scope.locals, self.meter)
     }
 
-    fn acting(&mut self, set: SetId, scope: &Scope) -> Result<Vec<ActorId>, Halt> {
-        let (members, roster) = (self.members(set, scope)?, &self.world.roster);
-        let mut candidates = members.intersection(self.coalition);
-        if !(scope.in_person && members.is(roster.everyone())) {
-            candidates = candidates.union(&members.intersection(roster.controlled()));
-        }
+    fn acting(&mut self, set: SetId, scope: &Scope) -> Result<ActorSet, Halt> {
+        let members = self.members(set, scope)?;
+        self.acting_among(&members, scope)
+    }
+
+    /// A cell has one presence and the same controls throughout, so its first actor answers for it.
+    fn acting_among(&mut self, members: &ActorSet, scope: &Scope) -> Result<ActorSet, Halt> {
+        let roster = &self.world.roster;
+        let taking_part = members.intersection(self.coalition);
+        let others = match scope.in_person && members.is(roster.everyone()) {
+            true => ActorSet::default(),
+            false => members.intersection(roster.controlled()).difference(&taking_part),
+        };
         let mut acting = Vec::new();
-        for actor in candidates.iter() {
-            if self.acts(actor, scope)? {
-                acting.push(actor);
+        for run in roster.cells(&taking_part).chain(roster.cells(&others)) {
+            if self.acts(ActorId(run.start), scope)? {
+                acting.push(run);
             }
         }
-        Ok(acting)
+        Ok(ActorSet::from_ranges(acting))
     }
 
     fn acts(&mut self, actor: ActorId, scope: &Scope) -> Result<bool, Halt> {

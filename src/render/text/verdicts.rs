@@ -2,9 +2,10 @@
 
 use authlens_grammar::Model;
 use authlens_grammar::model::{ActorId, AssertionId, Claim, ConfigId};
+use authlens_solver::explain::Explanation;
 use authlens_solver::{Counterexample, Verdict};
 
-use super::{Paint, circumstances, counted, grouped};
+use super::{Paint, circumstances, counted, explain, grouped};
 use crate::render::Decision;
 use crate::render::escape::{actor_label, label, printable};
 use crate::render::table::{Align, column_width, pad};
@@ -50,13 +51,22 @@ impl<'a> Verdicts<'a> {
         *tally += 1;
 
         let mut text = self.heading(decision.config);
-        let indent = if model.configs.len() > 1 { "  " } else { "" };
+        let indent = self.indent();
         text += &format!("{indent}{}", color(paint, &pad(word, VERDICT_WIDTH, Align::Left)));
         if let Some(width) = self.name_width {
             text += &format!("{}   ", paint.strong(&pad(&label(&assertion.name.text), width, Align::Left)));
         }
         text += &format!("{}\n", one_line(model.sources.snippet(assertion.span)));
         text.extend(detail.map(|detail| format!("{indent}{:VERDICT_WIDTH$}{detail}\n", "")));
+        text
+    }
+
+    /// A decision, with the explanation of its counterexample below it.
+    pub(crate) fn explained(&mut self, decision: &Decision, explanation: Option<&Explanation>) -> String {
+        let mut text = self.decision(decision);
+        let below = explanation.map(|explanation| explain::failure(self.model, explanation, self.paint));
+        let lines = below.iter().flat_map(|below| below.lines());
+        text.extend(lines.map(|line| format!("{}{:VERDICT_WIDTH$}{line}\n", self.indent(), "")));
         text
     }
 
@@ -73,6 +83,10 @@ impl<'a> Verdicts<'a> {
         let parts =
             parts.map(|(count, one, many)| format!("{} {}", grouped(count), if count == 1 { one } else { many }));
         format!("\n{total}: {}\n", parts.collect::<Vec<_>>().join(", "))
+    }
+
+    fn indent(&self) -> &'static str {
+        if self.model.configs.len() > 1 { "  " } else { "" }
     }
 
     /// Names the configuration above its first decision, if the model has several.
@@ -115,13 +129,13 @@ fn members(model: &Model, members: &[ActorId]) -> String {
     format!("{{{}}}", shown.join(", "))
 }
 
-/// A claim's text without its comments and line breaks, cut short if it is long.
-fn one_line(claim: &str) -> String {
+/// Source text without its comments and line breaks, cut short if it is long.
+pub(super) fn one_line(source: &str) -> String {
     let without_comment = |line| {
         let mut comments = str::match_indices(line, "//").map(|(at, _)| &line[..at]);
         comments.find(|before| before.matches('`').count() % 2 == 0).unwrap_or(line)
     };
-    let words = claim.split(['\n', '\r']).map(without_comment).flat_map(str::split_whitespace);
+    let words = source.split(['\n', '\r']).map(without_comment).flat_map(str::split_whitespace);
     let mut characters = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
     let mut line: String = characters.by_ref().take(LONGEST_CLAIM).collect();
     line.extend(characters.next().map(|_| '…'));

@@ -1,1 +1,157 @@
-//! The explain analysis.
+//! Why a coalition realises an outcome, or what stops it.
+//!
+//! The solver finds the state and the members. The reasons come from the plain evaluator, which also rechecks
+//! what the solver found: `reasons` records them as a graph, and `outline` lays that out as a tree.
+
+mod actors;
+mod outline;
+mod reads;
+mod reasons;
+mod step;
+
+use authlens_grammar::model::{AssertionId, Claim, OutcomeId};
+
+pub use step::{Argument, Detail, Reason, Repeat, Step, Tree};
+
+use super::{Analysis, Counterexample, Kind, Query, Witness};
+use crate::actors::ActorSet;
+use crate::budget::Meter;
+use crate::circuit::Input;
+use crate::error::{Error, Halt, Stopped};
+use crate::eval::{Evaluator, Scope};
+use crate::state::State;
+use reasons::Reasons;
+
+/// Why a counterexample breaks its claim, in the counterexample's state.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// How the coalition realises the outcome; for `can` and `survives`, what stops it.
+    pub outcome: Tree,
+    /// For `needs`, what of the right side the coalition does not meet.
+    pub unmet: Option<Tree>,
+}
+
+/// The answer for one coalition and one outcome.
+#[derive(Clone, Debug)]
+pub struct Account {
+    /// `None` if a smallest was asked for, and there is none.
+    pub coalition: Option<ActorSet>,
+    pub finding: Finding,
+    /// The state that the tree speaks of.
+    pub state: State,
+    pub tree: Tree,
+    /// The innermost stage that stops the coalition, or without one the route or outcome.
+    pub stop: Option<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Finding {
+    Enough(Witness),
+    /// These are the fewest to add in any state, and the witness is for the coalition with them.
+    Short(ActorSet, Witness),
+    /// No coalition is enough, and the tree is that of everyone together.
+    Unrealisable,
+    /// The coalition is not enough, and the budget ran out in the search for members to add.
+    Unfinished(Stopped),
+}
+
+impl Analysis {
+    pub fn explain_failure(&self, assertion: AssertionId, found: &Counterexample) -> Result<Explanation, Error> {
+        let claim = self.model().assertions[assertion].claim;
+        let named: ActorSet = found.members.iter().copied().collect();
+        let coalition = if matches!(claim, Claim::Survives(_)) { self.everyone().difference(&named) } else { named };
+        let meter = &mut Meter::new(&self.budget);
+        let outcome = Reasons::new(&self.world, &found.state, &coalition, meter).of_outcome(found.outcome)?;
+        let outcome = outcome.tree(Detail::Brief, meter)?;
+        let Claim::Needs(needed) = claim else { return Ok(Explanation { outcome, unmet: None }) };
+        let scope = Scope { in_person: true, ..Scope::of(found.outcome) };
+        let unmet = Reasons::new(&self.world, &found.state, &coalition, meter).of_requirement(needed, &scope)?;
+        Ok(Explanation { outcome, unmet: Some(unmet.tree(Detail::Brief, meter)?) })
+    }
+
+    /// Explains `coalition`, or without one the first of the smallest that suffice.
+    pub fn explain(&self, outcome: OutcomeId, coalition: Option<&ActorSet>, detail: Detail) -> Result<Account, Error> {
+        let witnesses = self.witnesses(outcome, Kind::Coalitions)?;
+        let witness = |members: &ActorSet| witnesses.of(&members.iter().collect::<Vec<_>>());
+        let account = |coalition: Option<&ActorSet>, finding| self.account(outcome, coalition, finding, detail);
+        let mut fallback = None;
+        if let Some(given) = coalition {
+            if let Some(witness) = witness(given)? {
+                return account(coalition, Finding::Enough(witness));
+            }
+            // Once a budget has run out there is no time for a tree, so one is made beforehand.
+            if self.budget.is_tight() {
+                fallback = Some(account(coalition, Finding::Unfinished(Stopped::Timeout))?);
+            }
+        }
+        let completed = || {
+            let given = coalition.cloned().unwrap_or_default();
+            let Some(added) = self.fewest_to_add(outcome, &given)? else {
+                return account(coalition, Finding::Unrealisable);
+            };
+            let witness = witness(&given.union(&added))?.ok_or_else(|| self.disagreement(outcome))?;
+            match coalition {
+                Some(_) => account(coalition, Finding::Short(added, witness)),
+                None => account(Some(&added), Finding::Enough(witness)),
+            }
+        };
+        match (completed(), fallback) {
+            (Err(Error::Stopped(stopped)), Some(known)) => {
+                Ok(Account { finding: Finding::Unfinished(stopped), ..known })
+            }
+            (result, _) => result,
+        }
+    }
+
+    fn everyone(&self) -> &ActorSet {
+        self.world.roster.everyone()
+    }
+
+    fn fewest_to_add(&self, outcome: OutcomeId, given: &ActorSet) -> Result<Option<ActorSet>, Error> {
+        let mut search = self.search(outcome, &Query::default())?;
+        let is_in = |input| matches!(input, Input::Member(member) if given.contains(search.members[member as usize]));
+        search.root = search.circuit.assign(search.root, |input| is_in(input).then_some(true));
+        let listing = search.first(1);
+        match listing.stopped {
+            Some(stopped) => Err(stopped.into()),
+            None => Ok(listing.sets.first().map(|set| set.iter().copied().collect())),
+        }
+    }
+
+    fn account(
+        &self,
+        outcome: OutcomeId,
+        coalition: Option<&ActorSet>,
+        finding: Finding,
+        detail: Detail,
+    ) -> Result<Account, Error> {
+        let state = match &finding {
+            Finding::Enough(witness) | Finding::Short(_, witness) => witness.state.clone(),
+            Finding::Unrealisable | Finding::Unfinished(_) => self.compiler().base_state(),
+        };
+        let members = coalition.filter(|_| !matches!(finding, Finding::Unrealisable)).unwrap_or(self.everyone());
+        let meter = &mut Meter::new(&self.budget);
+        let graph = Reasons::new(&self.world, &state, members, meter).of_outcome(outcome)?;
+        let tree = graph.tree(detail, meter)?;
+        let mut is_confirmed = tree.holds == matches!(finding, Finding::Enough(_));
+        let stop = match &finding {
+            Finding::Enough(_) => None,
+            Finding::Short(added, _) => {
+                let completed = members.union(added);
+                let mut evaluator = Evaluator::new(&self.world, &state, &completed, meter).skipping_alike();
+                is_confirmed &= evaluator.realises(outcome)?;
+                Some(graph.stop(|fact| evaluator.establishes(fact))?)
+            }
+            Finding::Unrealisable | Finding::Unfinished(_) => Some(graph.stop(|_| Ok::<_, Halt>(true))?),
+        };
+        if !is_confirmed {
+            return Err(self.disagreement(outcome));
+        }
+        Ok(Account { coalition: coalition.cloned(), finding, state, tree, stop })
+    }
+
+    fn disagreement(&self, outcome: OutcomeId) -> Error {
+        let name = &self.model().outcomes[outcome].name.text;
+        Error::Internal(format!("the search and the evaluator disagree about `{name}`"))
+    }
+}

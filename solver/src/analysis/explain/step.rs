@@ -1,0 +1,94 @@
+//! An explanation as data.
+
+use authlens_grammar::Span;
+use authlens_grammar::model::{ActorId, DefinitionId, OutcomeId, RouteId, Value, VariableId};
+
+use crate::actors::ActorSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Leaves out the middle of a long chain and the end of a long list.
+    Brief,
+    Full,
+}
+
+/// The steps in reading order, each followed by those that it rests on. Being flat, it is safe at any depth.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    /// Either every step holds, or none does.
+    pub holds: bool,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub depth: usize,
+    pub reason: Reason,
+    pub span: Span,
+    /// The variables that the step tests, in declaration order.
+    pub values: Vec<(VariableId, Value)>,
+    /// Why the steps that it rests on do not follow.
+    pub repeat: Option<Repeat>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeat {
+    /// They stand earlier in the tree.
+    Above,
+    /// The step is among its own reasons.
+    Circular,
+}
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    Outcome(OutcomeId),
+    Route(RouteId),
+    Stage(DefinitionId, Vec<Argument>),
+    Control,
+    /// The arm of a `match` that applies, with its guard unless it is `else`.
+    Arm(Option<Span>),
+    NoArm,
+    /// The member that a `some` chooses, and how many others fare the same.
+    Choice {
+        actor: ActorId,
+        alike: usize,
+    },
+    /// `any`, `all` or a threshold. Where it fails, `counted` are the members of its sets that do act.
+    Quorum {
+        has: u128,
+        needs: u128,
+        counted: ActorSet,
+    },
+    /// An `and`, `or`, `implies` or `some` as a whole, or a call that passes a variable's value.
+    Part,
+    Condition,
+    /// The `when` of these actors' declaration.
+    Presence(ActorSet),
+    /// These principals are in the coalition.
+    Members(ActorSet),
+    /// A control acts for these principals or roles.
+    Controlled(ActorSet),
+    /// So many levels of a chain are left out here.
+    SkippedLevels(usize),
+    /// So many more steps at this level are left out.
+    SkippedSteps(usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Set(ActorSet),
+    Value(Value),
+}
+
+impl Tree {
+    /// Whether nothing is left out.
+    pub fn is_complete(&self) -> bool {
+        !self.steps.iter().any(|step| step.reason.is_gap())
+    }
+}
+
+impl Reason {
+    pub fn is_gap(&self) -> bool {
+        matches!(self, Reason::SkippedLevels(_) | Reason::SkippedSteps(_))
+    }
+}
