@@ -1,5 +1,6 @@
 //! The command line. Each command has a file with its flags and a `run`; the other files are what they share.
 
+mod baseline;
 mod certificates;
 mod check;
 mod diff;

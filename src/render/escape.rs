@@ -23,6 +23,24 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(escaped)
 }
 
+/// Printable text for an element or a quoted attribute of XML or HTML.
+pub(crate) fn markup(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in printable(text).chars() {
+        match character {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            '\'' => escaped += "&#39;",
+            // XML has no way to write these two.
+            '\u{FFFE}' | '\u{FFFF}' => escaped.extend(character.escape_unicode()),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
 /// A name among other words: printable, and in backticks unless it is clearly one word.
 /// It starts with a letter, a digit, `_` or a backtick, so no spreadsheet takes it for a formula.
 pub(super) fn label(name: &str) -> Cow<'_, str> {

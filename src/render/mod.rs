@@ -5,15 +5,19 @@ pub(crate) mod dimacs;
 pub(crate) mod dot;
 pub(crate) mod escape;
 pub(crate) mod json;
+mod junit;
 pub(crate) mod lines;
 pub(crate) mod markdown;
 mod name_table;
+pub(crate) mod sarif;
 pub(crate) mod sets;
 mod table;
 pub(crate) mod text;
+pub(crate) mod verdicts;
 
 use authlens_grammar::Model;
 use authlens_grammar::model::{AssertionId, ConfigId, Value, VariableId};
+use authlens_solver::explain::Explanation;
 use authlens_solver::{Measures, Verdict};
 use hashbrown::HashMap;
 
@@ -36,6 +40,9 @@ pub(crate) struct Decision {
     pub(crate) assertion: AssertionId,
     /// `None` is `unknown`.
     pub(crate) verdict: Option<Verdict>,
+    pub(crate) explanation: Option<Explanation>,
+    /// With a baseline: whether this is a failure that it accepts.
+    pub(crate) accepted: Option<bool>,
 }
 
 impl Profile<'_> {

@@ -9,6 +9,7 @@ mod measure;
 mod names;
 mod pipes;
 mod prove;
+mod reports;
 mod sets;
 #[path = "../support/mod.rs"]
 mod support;

@@ -16,6 +16,7 @@ use serde_json::ser::Formatter;
 use serde_json::{Value as Json, json};
 
 use super::escape::is_unprintable;
+use super::verdicts::VerdictsFormat;
 use super::{Decision, Profile};
 pub(crate) use sets::Sets;
 
@@ -113,7 +114,7 @@ impl<'a> Verdicts<'a> {
         Self(States::new(model))
     }
 
-    pub(crate) fn decision(&self, Decision { config, assertion, verdict }: &Decision) -> Vec<u8> {
+    fn result(&self, Decision { config, assertion, verdict, accepted, .. }: &Decision) -> Vec<u8> {
         let model = self.0.model;
         let assertion = &model.assertions[*assertion];
         let mut out = object("assertion", &assertion.name.text);
@@ -125,6 +126,7 @@ impl<'a> Verdicts<'a> {
         };
         field(&mut out, "verdict", &word);
         field(&mut out, "vacuous", &matches!(verdict, Some(Verdict::Holds { vacuous: true })));
+        accepted.inspect(|accepted| field(&mut out, "accepted", accepted));
         key(&mut out, "counterexample");
         match verdict {
             Some(Verdict::Fails(counterexample)) => out.extend(self.counterexample(counterexample, assertion.claim)),
@@ -142,6 +144,16 @@ impl<'a> Verdicts<'a> {
         field(&mut out, members, &actor_names(model, &found.members));
         out.push(b'}');
         out
+    }
+}
+
+impl VerdictsFormat for Verdicts<'_> {
+    fn decision(&mut self, decision: &Decision) -> Option<Vec<u8>> {
+        Some(self.result(decision))
+    }
+
+    fn finish(self: Box<Self>) -> Option<Vec<u8>> {
+        None
     }
 }
 
@@ -188,6 +200,12 @@ fn key(out: &mut Vec<u8>, name: &str) {
 fn field(out: &mut Vec<u8>, name: &str, value: &impl Serialize) {
     key(out, name);
     append(out, value);
+}
+
+pub(super) fn to_bytes(value: &impl Serialize) -> Vec<u8> {
+    let mut out = Vec::new();
+    append(&mut out, value);
+    out
 }
 
 fn append(out: &mut Vec<u8>, value: &impl Serialize) {

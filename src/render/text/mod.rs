@@ -21,6 +21,7 @@ pub(super) use measures::profile_table;
 pub(crate) use measures::profiles;
 pub(crate) use sets::Sets;
 pub(crate) use verdicts::Verdicts;
+pub(super) use verdicts::verdict_detail;
 
 /// Colours text, or leaves it plain. Pad a text before painting it.
 #[derive(Clone, Copy)]

@@ -2,12 +2,12 @@
 
 use authlens_grammar::Model;
 use authlens_grammar::model::{ActorId, AssertionId, Claim, ConfigId};
-use authlens_solver::explain::Explanation;
 use authlens_solver::{Counterexample, Verdict};
 
 use super::{Paint, circumstances, counted, explain, grouped};
 use crate::render::Decision;
 use crate::render::escape::{actor_label, label, printable};
+use crate::render::verdicts::VerdictsFormat;
 use crate::render::table::{Align, column_width, pad};
 
 /// The column of verdicts, with the gap after it.
@@ -25,6 +25,7 @@ pub(crate) struct Verdicts<'a> {
     holds: usize,
     vacuous: usize,
     fails: usize,
+    accepted: usize,
     unknown: usize,
 }
 
@@ -32,21 +33,18 @@ impl<'a> Verdicts<'a> {
     pub(crate) fn new(model: &'a Model, assertions: &[AssertionId], are_named: bool, paint: Paint) -> Self {
         let names = assertions.iter().map(|&assertion| label(&model.assertions[assertion].name.text));
         let name_width = are_named.then(|| column_width(names));
-        Self { model, paint, name_width, config: None, holds: 0, vacuous: 0, fails: 0, unknown: 0 }
+        Self { model, paint, name_width, config: None, holds: 0, vacuous: 0, fails: 0, accepted: 0, unknown: 0 }
     }
 
-    pub(crate) fn decision(&mut self, decision: &Decision) -> String {
+    fn entry(&mut self, decision: &Decision) -> String {
         let (model, paint) = (self.model, self.paint);
         let assertion = &model.assertions[decision.assertion];
-        let (tally, color, word, detail): (_, fn(Paint, &str) -> String, _, _) = match &decision.verdict {
-            Some(Verdict::Holds { vacuous: false }) => (&mut self.holds, Paint::good, "holds", None),
-            Some(Verdict::Holds { vacuous: true }) => {
-                (&mut self.vacuous, Paint::doubtful, "holds", Some(vacuity(assertion.claim).to_owned()))
-            }
-            Some(Verdict::Fails(found)) => {
-                (&mut self.fails, Paint::bad, "fails", Some(counterexample(model, found, assertion.claim)))
-            }
-            None => (&mut self.unknown, Paint::doubtful, "unknown", None),
+        let (tally, color, word): (_, fn(Paint, &str) -> String, _) = match &decision.verdict {
+            Some(Verdict::Holds { vacuous: false }) => (&mut self.holds, Paint::good, "holds"),
+            Some(Verdict::Holds { vacuous: true }) => (&mut self.vacuous, Paint::doubtful, "holds"),
+            Some(Verdict::Fails(_)) if decision.accepted == Some(true) => (&mut self.accepted, Paint::doubtful, "accepted"),
+            Some(Verdict::Fails(_)) => (&mut self.fails, Paint::bad, "fails"),
+            None => (&mut self.unknown, Paint::doubtful, "unknown"),
         };
         *tally += 1;
 
@@ -57,25 +55,19 @@ impl<'a> Verdicts<'a> {
             text += &format!("{}   ", paint.strong(&pad(&label(&assertion.name.text), width, Align::Left)));
         }
         text += &format!("{}\n", one_line(model.sources.snippet(assertion.span)));
-        text.extend(detail.map(|detail| format!("{indent}{:VERDICT_WIDTH$}{detail}\n", "")));
-        text
-    }
-
-    /// A decision, with the explanation of its counterexample below it.
-    pub(crate) fn explained(&mut self, decision: &Decision, explanation: Option<&Explanation>) -> String {
-        let mut text = self.decision(decision);
-        let below = explanation.map(|explanation| explain::failure(self.model, explanation, self.paint));
-        let lines = below.iter().flat_map(|below| below.lines());
-        text.extend(lines.map(|line| format!("{}{:VERDICT_WIDTH$}{line}\n", self.indent(), "")));
+        if decision.verdict.is_some() {
+            text.extend(detail(model, decision, paint).lines().map(|line| format!("{indent}{:VERDICT_WIDTH$}{line}\n", "")));
+        }
         text
     }
 
     /// `3 claims: 2 hold, 1 fails`.
-    pub(crate) fn summary(&self) -> String {
+    fn summary(&self) -> String {
         let parts = [
             (self.holds, "holds", "hold"),
             (self.vacuous, "holds vacuously", "hold vacuously"),
             (self.fails, "fails", "fail"),
+            (self.accepted, "fails as in the baseline", "fail as in the baseline"),
             (self.unknown, "is unknown", "are unknown"),
         ];
         let total = counted(parts.iter().map(|(count, ..)| count).sum::<usize>(), "verdict");
@@ -97,6 +89,34 @@ impl<'a> Verdicts<'a> {
         }
         let gap = if previous.is_some() { "\n" } else { "" };
         format!("{gap}config {}\n", self.paint.strong(&label(&self.model.configs[config].name.text)))
+    }
+}
+
+impl VerdictsFormat for Verdicts<'_> {
+    fn decision(&mut self, decision: &Decision) -> Option<Vec<u8>> {
+        Some(self.entry(decision).into_bytes())
+    }
+
+    fn finish(self: Box<Self>) -> Option<Vec<u8>> {
+        Some(self.summary().into_bytes())
+    }
+}
+
+/// What there is to say besides the verdict, as plain lines.
+pub(crate) fn verdict_detail(model: &Model, decision: &Decision) -> String {
+    detail(model, decision, Paint::new(false))
+}
+
+fn detail(model: &Model, decision: &Decision, paint: Paint) -> String {
+    let claim = model.assertions[decision.assertion].claim;
+    match &decision.verdict {
+        Some(Verdict::Holds { vacuous: false }) => String::new(),
+        Some(Verdict::Holds { vacuous: true }) => vacuity(claim).to_owned(),
+        Some(Verdict::Fails(found)) => {
+            let tree = decision.explanation.as_ref().map(|explanation| explain::failure(model, explanation, paint));
+            format!("{}\n{}", counterexample(model, found, claim), tree.unwrap_or_default())
+        }
+        None => "a budget ran out before it was decided".to_owned(),
     }
 }
 
