@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::support::run;
-use crate::{bank, on, refusal};
+use crate::{on, refusal};
 
 const TYPO: &str = "principal alice\noutcome go = alcie\n";
 const TREE: &str = r#"<opsa-mef><define-fault-tree name="t"><define-gate name="top">
@@ -12,16 +12,17 @@ const TREE: &str = r#"<opsa-mef><define-fault-tree name="t"><define-gate name="t
 
 #[test]
 fn a_sound_model_is_summed_up() {
-    let text = "examples/bank.auth: ok (7 principals, 2 outcomes, 2 configurations, 1 assertion)\n";
-    assert_eq!(bank("check", "--deny-warnings").exits(0).stdout, text);
-    assert_eq!(bank("check", "--quiet").exits(0).stdout, "");
-    assert_eq!(bank("check", "--format json").exits(0).json(), json!({"version": 1, "diagnostics": []}));
+    let text = "examples/multisig.auth: ok (6 principals, 1 outcome, 2 configurations, 3 assertions)\n";
+    let check = |flags| on("", &format!("check examples/multisig.auth {flags}")).exits(0);
+    assert_eq!(check("--deny-warnings").stdout, text);
+    assert_eq!(check("--quiet").stdout, "");
+    assert_eq!(check("--format json").json(), json!({"version": 1, "diagnostics": []}));
 }
 
 #[test]
 fn errors_go_to_standard_error_and_later_models_are_still_checked() {
-    let output = on(TYPO, "check - examples/bank.auth").exits(2);
-    assert!(output.stdout.starts_with("examples/bank.auth: ok"));
+    let output = on(TYPO, "check - examples/multisig.auth").exits(2);
+    assert!(output.stdout.starts_with("examples/multisig.auth: ok"));
     assert_snapshot!(output.stderr);
 }
 

@@ -59,7 +59,7 @@ impl Paint {
 }
 
 /// What `check` says of a model without errors.
-pub(crate) fn checked(source: &str, model: &Model, paint: Paint) -> String {
+pub(crate) fn checked(source: &str, model: &Model, warnings: usize, paint: Paint) -> String {
     let principals = model.classes.items().iter().filter(|class| !class.is_role).map(|class| class.actors.len());
     let contents = [
         counted(principals.sum::<usize>(), "principal"),
@@ -67,7 +67,8 @@ pub(crate) fn checked(source: &str, model: &Model, paint: Paint) -> String {
         counted(model.configs.len(), "configuration"),
         counted(model.assertions.len(), "assertion"),
     ];
-    format!("{}: {} ({})\n", printable(source), paint.good("ok"), contents.join(", "))
+    let verdict = if warnings == 0 { paint.good("ok") } else { paint.doubtful(&counted(warnings, "warning")) };
+    format!("{}: {verdict} ({})\n", printable(source), contents.join(", "))
 }
 
 /// `1 outcome`, `20,000 outcomes`.
