@@ -41,6 +41,9 @@ pub struct Model {
     pub outcomes: Table<Outcome>,
     pub controls: Table<Control>,
     pub assertions: Table<Assertion>,
+    /// The text's own assertions, when claims from outside it (`--claim`) have taken their place.
+    pub replaced_assertions: Table<Assertion>,
+    pub hidings: Vec<Hiding>,
     /// Conditions that came from outside the text (`--given`). They read no attribute.
     pub given: Vec<ExprId>,
     pub exprs: Table<Expr>,
@@ -56,6 +59,13 @@ pub struct Name {
     pub span: Span,
     /// The `///` lines before the declaration, joined by line feeds.
     pub doc: Option<String>,
+}
+
+/// A declaration whose name one of its file's imports declares too.
+#[derive(Clone, Copy, Debug)]
+pub struct Hiding {
+    pub name: Span,
+    pub imported: Span,
 }
 
 /// One member of a `principal` or `role` declaration: `a`, or `t[3]`.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use authlens_solver::Scenario;
+use authlens_solver::lint::Warnings;
 use clap::Args;
 
 use super::input;
@@ -52,10 +53,11 @@ impl Check {
         };
         for ((path, names), scenarios) in paths.into_iter().zip(models).zip(scenarios) {
             match check(session, names, &scenarios) {
-                Ok(()) if self.format == Format::Text && !session.is_quiet() => {
-                    session.result(text::checked(&path.display().to_string(), &names.model, session.paint).as_bytes());
+                Ok(warnings) if self.format == Format::Text && !session.is_quiet() => {
+                    let summary = text::checked(&path.display().to_string(), &names.model, warnings, session.paint);
+                    session.result(summary.as_bytes());
                 }
-                Ok(()) => {}
+                Ok(_) => {}
                 Err(fault) => drop(session.record(fault)),
             }
         }
@@ -63,9 +65,15 @@ impl Check {
     }
 }
 
-fn check(session: &Session, names: &Directory, scenarios: &[Scenario]) -> Result<(), Fault> {
-    for configured in scenario::analyze(session, names, scenarios)? {
+/// Reports the model's warnings, and gives their number.
+fn check(session: &mut Session, names: &Directory, scenarios: &[Scenario]) -> Result<usize, Fault> {
+    for configured in scenario::prepare(session, names, scenarios)? {
         configured.analysis().map_err(|error| Fault::from_solver(error, &names.model))?;
     }
-    Ok(())
+    let Warnings { shown, count, stopped } = scenario::warnings(session, names, scenarios)?;
+    if let Some(stopped) = stopped {
+        session.record(Fault::Stopped(stopped));
+    }
+    session.warn(&names.model.sources, shown)?;
+    stopped.map_or(Ok(count), |stopped| Err(Fault::Stopped(stopped)))
 }

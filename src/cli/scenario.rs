@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use authlens_grammar::model::{ConfigId, Id, Table, VariableKind};
-use authlens_grammar::{Diagnostic, Extras};
+use authlens_grammar::{Diagnostic, Extras, Failure};
+use authlens_solver::lint::{self, Warnings};
 use authlens_solver::{Analysis, Error, Scenario, Stopped, validate};
 use clap::Args;
 
@@ -74,12 +75,38 @@ impl ScenarioOptions {
 }
 
 /// Prepares every scenario before any is answered, so that bad input never follows part of an answer.
-/// Like the model, the result is never freed.
+/// With `--deny-warnings`, a model that has warnings is bad input too.
 pub(super) fn analyze(
     session: &Session,
     names: &Directory,
     scenarios: &[Scenario],
 ) -> Result<&'static [Configured], Fault> {
+    let prepared = prepare(session, names, scenarios)?;
+    if session.denies_warnings() {
+        let Warnings { shown, stopped, .. } = warnings(session, names, scenarios)?;
+        if !shown.is_empty() {
+            return Err(Failure { sources: names.model.sources.clone(), diagnostics: shown }.into());
+        }
+        // The model may yet have a warning, so no answer may pass for complete.
+        if let Some(stopped) = stopped {
+            prepared.iter_mut().for_each(|configured| configured.analysis = Err(stopped));
+        }
+    }
+    Ok(prepared)
+}
+
+/// A prepared model's warnings. They are about all its configurations, whichever of them `scenarios` choose.
+pub(super) fn warnings(session: &Session, names: &Directory, scenarios: &[Scenario]) -> Result<Warnings, Fault> {
+    let overrides = scenarios.first().map_or(&[][..], |scenario| &scenario.overrides);
+    lint::warnings(&names.model, overrides, &session.budget).map_err(|error| Fault::from_solver(error, &names.model))
+}
+
+/// [`analyze`], without regard to warnings. Like the model, the result is never freed.
+pub(super) fn prepare(
+    session: &Session,
+    names: &Directory,
+    scenarios: &[Scenario],
+) -> Result<&'static mut [Configured], Fault> {
     fn unless_invalid<T>(result: Result<T, Error>, names: &Directory) -> Result<Result<T, Stopped>, Fault> {
         match result {
             Ok(value) => Ok(Ok(value)),

@@ -111,6 +111,10 @@ impl Session {
         self.quiet
     }
 
+    pub(super) fn denies_warnings(&self) -> bool {
+        self.deny_warnings
+    }
+
     /// Call before writing each result: in JSON, it opens the list or continues it.
     pub(super) fn begin_result(&mut self) {
         if let Some(document) = &mut self.document {

@@ -82,7 +82,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn resolve_extras(&mut self, trees: &'a [(FileId, Tree)], claims: usize) {
         if claims > 0 {
-            self.model.assertions = Table::default();
+            self.model.replaced_assertions = std::mem::take(&mut self.model.assertions);
         }
         for (file, tree) in trees {
             (self.file, self.tree) = (*file, tree);

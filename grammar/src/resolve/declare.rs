@@ -34,6 +34,11 @@ impl Resolver<'_> {
         }
         self.scope.index(self.names.count());
         self.settle_shown_names();
+        if !self.program.imports.is_empty() {
+            let span = |entry: Entry| entry.thing.name(&self.model).span;
+            let hidings = self.scope.hidings().map(|(own, other)| Hiding { name: span(own), imported: span(other) });
+            self.model.hidings = hidings.collect();
+        }
     }
 
     fn declare_aliases(&mut self) {

@@ -166,6 +166,23 @@ impl Scope {
         Found::Nothing
     }
 
+    /// Each declaration that shares its name with one in its file's imports, and one of those.
+    pub(super) fn hidings(&self) -> impl Iterator<Item = (Entry, Entry)> {
+        let shared = |entry: &&Entry| entry.thing.namespace() == 0 && self.declarations(entry.symbol).len() > 1;
+        self.entries.iter().filter(shared).filter_map(|own| {
+            let all = self.declarations(own.symbol);
+            let (ordinary, standard) = all.split_at(all.partition_point(|entry| !entry.is_standard));
+            let runs = self.reach.runs(own.file);
+            let hidden = [ordinary, standard].into_iter().find_map(|tier| {
+                let position = |bound: u32| tier.partition_point(|entry| self.reach.rank(entry.file) < bound);
+                // More than one namesake in its own file is an error, so two of each run are enough.
+                let visible = runs.iter().flat_map(|run| tier[position(run.start)..position(run.end)].iter().take(2));
+                visible.copied().find(|entry| entry.file != own.file)
+            });
+            Some((*own, hidden?))
+        })
+    }
+
     /// Every declaration in the file and its imports.
     pub(super) fn visible(&self, file: FileId) -> impl Iterator<Item = &Entry> {
         let runs = self.reach.runs(file);

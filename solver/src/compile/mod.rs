@@ -3,6 +3,7 @@
 mod admissible;
 mod cone;
 mod equations;
+mod extreme;
 mod fixpoint;
 mod ground;
 mod quorum;
@@ -35,6 +36,8 @@ pub(crate) struct Compiler {
     negations: HashMap<Node, Node>,
     /// Each principal's input, or false while it has none.
     members: Vec<Node>,
+    /// A constant to stand for every principal, in place of an input.
+    extreme: Option<Node>,
     /// Outcomes with the same attributes share their stages: the first one asked for stands for them all.
     contexts: HashMap<Vec<(VariableId, Value)>, OutcomeId>,
 }
@@ -47,6 +50,7 @@ impl Compiler {
             admissible: Admissible::default(),
             negations: HashMap::new(),
             members: vec![Node::FALSE; world.model().actor_count() as usize],
+            extreme: None,
             contexts: HashMap::new(),
             world,
         };
@@ -103,7 +107,7 @@ impl Compiler {
         self.admissible.example.clone()
     }
 
-    fn context(&mut self, outcome: OutcomeId) -> Option<OutcomeId> {
+    pub(crate) fn context(&mut self, outcome: OutcomeId) -> Option<OutcomeId> {
         let attributes = &self.world.model().outcomes[outcome].attributes;
         (!attributes.is_empty()).then(|| *self.contexts.entry_ref(attributes.as_slice()).or_insert(outcome))
     }

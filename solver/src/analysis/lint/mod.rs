@@ -1,1 +1,75 @@
-//! The lint analysis.
+//! Warnings: what a valid model says that its author is unlikely to mean.
+//!
+//! A false warning is worse than a missed one, so wherever these checks approximate, they take more to be
+//! used and reached than is. A requirement is monotone, so two coalitions settle every question here: that of
+//! everyone and that of nobody. Only states are searched for.
+
+mod calls;
+mod declarations;
+mod outcomes;
+mod probe;
+mod report;
+mod shape;
+mod sites;
+mod uses;
+mod walk;
+
+use std::sync::Arc;
+
+use authlens_grammar::diagnostic::Diagnostic;
+use authlens_grammar::model::{Model, Value, VariableId};
+
+use crate::budget::{Budget, Meter};
+use crate::compile::{Scenario, World};
+use crate::error::{Error, Stopped};
+use crate::roster::Roster;
+use outcomes::Outcomes;
+use probe::Probe;
+use report::Report;
+use shape::Shape;
+use sites::Sites;
+
+#[derive(Clone, Debug)]
+pub struct Warnings {
+    /// The first few in the order of the text, and then a `too-many-warnings` if there are more.
+    pub shown: Vec<Diagnostic>,
+    pub count: usize,
+    /// The search ended early. What it found stands, but there may be more.
+    pub stopped: Option<Stopped>,
+}
+
+/// Judges a valid model over all its configurations that admit a state, each with `overrides`.
+pub fn warnings(model: &Arc<Model>, overrides: &[(VariableId, Value)], budget: &Budget) -> Result<Warnings, Error> {
+    let mut report = Report::new(&model.sources);
+    match search(model, overrides, &mut report, &mut Meter::new(budget)) {
+        Ok(()) => Ok(report.finish(None)),
+        Err(Error::Stopped(stopped)) => Ok(report.finish(Some(stopped))),
+        Err(error) => Err(error),
+    }
+}
+
+fn search(
+    model: &Arc<Model>,
+    overrides: &[(VariableId, Value)],
+    report: &mut Report,
+    meter: &mut Meter,
+) -> Result<(), Error> {
+    declarations::judge(model, report, meter)?;
+    let shape = Shape::new(model, meter)?;
+    let (mut outcomes, mut sites) = (Outcomes::new(model), Sites::default());
+    for config in model.configs.ids() {
+        let scenario = Scenario { config, overrides: overrides.to_vec() };
+        let world = Arc::new(World::new(Roster::new(model.clone(), meter)?, &scenario));
+        let mut everyone = match Probe::new(&world, true, meter) {
+            // It admits no state. That is an error only for those who choose it.
+            Err(Error::Invalid(_)) => continue,
+            probe => probe?,
+        };
+        outcomes.try_nobody(&world, &mut Probe::new(&world, false, meter)?, report, meter)?;
+        outcomes.try_everyone(&world, &mut everyone, meter)?;
+        sites.extend(walk::sightings(&world, &shape, &mut everyone, meter)?);
+    }
+    outcomes.judge(model, report);
+    sites.judge(model, report);
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! Outcomes that need nobody or that nobody can realise, and assertions that are always vacuous.
+
+use authlens_grammar::diagnostic::Diagnostic;
+use authlens_grammar::model::{Assertion, AssertionId, Claim, Model, OutcomeId};
+use hashbrown::HashSet;
+
+use super::probe::Probe;
+use super::report::Report;
+use crate::budget::Meter;
+use crate::circuit::Node;
+use crate::compile::World;
+use crate::error::Halt;
+
+/// What the configurations so far have left open.
+pub(super) struct Outcomes {
+    need_someone: Vec<OutcomeId>,
+    unrealised: Vec<OutcomeId>,
+    vacuous: Vec<AssertionId>,
+}
+
+impl Outcomes {
+    pub(super) fn new(model: &Model) -> Self {
+        let outcomes: Vec<_> = model.outcomes.ids().collect();
+        Outcomes { need_someone: outcomes.clone(), unrealised: outcomes, vacuous: model.assertions.ids().collect() }
+    }
+
+    /// One configuration in which an outcome needs nobody is enough for a warning.
+    pub(super) fn try_nobody(
+        &mut self,
+        world: &World,
+        nobody: &mut Probe,
+        report: &mut Report,
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
+        let model = world.model();
+        let free = realisable(&self.need_someone, nobody, meter)?;
+        self.need_someone.retain(|outcome| free.binary_search(outcome).is_err());
+        for outcome in free {
+            let name = &model.outcomes[outcome].name;
+            report.add(name.span, |span| {
+                let mut message = format!("the outcome `{}` needs nobody", name.text);
+                if model.configs.len() > 1 {
+                    message += &format!(" in configuration `{}`", model.configs[world.config].name.text);
+                }
+                Diagnostic::warning("needs-nobody", message)
+                    .at(span, "in some state, this happens with no principal acting")
+                    .help("`allow` and conditions ask for nobody: also require whoever makes the request")
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn try_everyone(&mut self, world: &World, everyone: &mut Probe, meter: &mut Meter) -> Result<(), Halt> {
+        let model = world.model();
+        let realised = realisable(&self.unrealised, everyone, meter)?;
+        self.unrealised.retain(|outcome| realised.binary_search(outcome).is_err());
+
+        // One outcome usually gives a claim about `*` its substance, and then the others cost nothing.
+        let portfolio: Vec<_> = model.outcomes.ids().filter(|&id| model.outcomes[id].weight > 0.0).collect();
+        for portfolio in [&portfolio[..portfolio.len().min(1)], &portfolio] {
+            let mut questions = Vec::new();
+            for &id in &self.vacuous {
+                questions.push((id, substance(&model.assertions[id], portfolio, world, everyone, meter)?));
+            }
+            let meaningful: HashSet<_> = everyone.possible(questions, meter)?.into_iter().collect();
+            self.vacuous.retain(|assertion| !meaningful.contains(assertion));
+        }
+        Ok(())
+    }
+
+    /// Call when every configuration has been tried.
+    pub(super) fn judge(self, model: &Model, report: &mut Report) {
+        for outcome in self.unrealised.into_iter().map(|id| &model.outcomes[id]) {
+            report.add(outcome.name.span, |span| {
+                let message = format!("no configuration can realise the outcome `{}`", outcome.name.text);
+                let help = if outcome.body.is_none() && model.routes.is_empty() {
+                    "it has no `=` and the model has no `route`: add one or the other"
+                } else {
+                    "look for a guard that never holds, a role without a control, or a cycle with no way in"
+                };
+                Diagnostic::warning("unrealizable-outcome", message)
+                    .at(span, "not even everyone together is enough")
+                    .help(help)
+            });
+        }
+        for assertion in self.vacuous.into_iter().map(|id| &model.assertions[id]) {
+            report.add(assertion.name.span, |span| {
+                let message = format!("the assertion `{}` is vacuous in every configuration", assertion.name.text);
+                let help = match (assertion.when, assertion.target) {
+                    (Some(_), _) => "its `when` selects no outcome and state that the claim could fail in; loosen it",
+                    (None, Some(_)) => "nobody can realise its outcome; to claim just that, write `everyone cannot …`",
+                    (None, None) => "`*` stands for the outcomes of positive weight, and none can be realised",
+                };
+                Diagnostic::warning("vacuous-assertion", message).at(span, "this holds, but says nothing").help(help)
+            });
+        }
+    }
+}
+
+fn realisable(outcomes: &[OutcomeId], probe: &mut Probe, meter: &mut Meter) -> Result<Vec<OutcomeId>, Halt> {
+    let question = |&outcome| Ok((outcome, probe.compiler.outcome(outcome, meter)?));
+    let questions = outcomes.iter().map(question).collect::<Result<_, Halt>>()?;
+    probe.possible(questions, meter)
+}
+
+/// The states that keep an assertion from being vacuous, with `portfolio` for its `*`.
+fn substance(
+    assertion: &Assertion,
+    portfolio: &[OutcomeId],
+    world: &World,
+    everyone: &mut Probe,
+    meter: &mut Meter,
+) -> Result<Node, Halt> {
+    let must_be_realisable = match assertion.claim {
+        Claim::Needs(_) => true,
+        Claim::Cannot(set) => world.roster.members(set, &[], meter)? != *world.roster.everyone(),
+        Claim::Can(_) | Claim::Survives(_) => false,
+    };
+    let mut cases = Vec::new();
+    for &outcome in assertion.target.as_ref().map_or(portfolio, std::slice::from_ref) {
+        meter.tick(2)?;
+        let compiler = &mut everyone.compiler;
+        let when = assertion.when.map_or(Ok(Node::TRUE), |when| compiler.expression(when, Some(outcome), meter))?;
+        let realised = if must_be_realisable { compiler.outcome(outcome, meter)? } else { Node::TRUE };
+        cases.push(everyone.both(when, realised));
+    }
+    Ok(everyone.compiler.gates().or(cases))
+}

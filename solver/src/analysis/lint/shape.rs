@@ -1,0 +1,95 @@
+//! What the text alone says about each expression, which spares the walk most of a model.
+
+use authlens_grammar::model::{ExprId, ExprKind, Model, Term, VariableKind};
+
+use super::uses::Uses;
+use crate::budget::Meter;
+use crate::error::Halt;
+use crate::syntax;
+
+/// A *site* is a `match`, a threshold or an `all` that may get a warning. Each list is by expression.
+pub(super) struct Shape {
+    sites: Vec<bool>,
+    leads_to_site: Vec<bool>,
+    requirements: Vec<bool>,
+    /// Otherwise a control means the same for every outcome.
+    pub(super) controls_read_attributes: bool,
+}
+
+impl Shape {
+    pub(super) fn new(model: &Model, meter: &mut Meter) -> Result<Self, Halt> {
+        // An `admit` is about the states that it rules out, so no admissible state need reach its parts.
+        let admitted = Uses::of(model, [&model.admits[..], &model.given].concat(), Vec::new(), meter)?.exprs;
+        let sites = model.exprs.iter().map(|(id, expr)| {
+            matches!(expr.kind, ExprKind::Match(_) | ExprKind::Threshold(..) | ExprKind::All(_))
+                && !admitted[id.index()]
+                && !model.sources.is_standard(expr.span.file)
+        });
+        let sites: Vec<bool> = sites.collect();
+
+        let controls = model.controls.items().iter().map(|control| control.by).collect();
+        let read = Uses::of(model, controls, Vec::new(), meter)?.variables;
+        let controls_read_attributes =
+            model.variables.iter().any(|(id, variable)| read[id.index()] && variable.kind == VariableKind::Attribute);
+
+        let readers = readers(model, meter)?;
+        let requirements = model.exprs.items().iter().map(|expr| is_requirement(model, &expr.kind)).collect();
+        Ok(Shape {
+            leads_to_site: spread(model, sites.clone(), &readers),
+            requirements: spread(model, requirements, &readers),
+            sites,
+            controls_read_attributes,
+        })
+    }
+
+    pub(super) fn is_site(&self, expr: ExprId) -> bool {
+        self.sites[expr.index()]
+    }
+
+    pub(super) fn leads_to_site(&self, expr: ExprId) -> bool {
+        self.leads_to_site[expr.index()]
+    }
+
+    pub(super) fn is_condition(&self, expr: ExprId) -> bool {
+        !self.requirements[expr.index()]
+    }
+}
+
+/// Whether the expression is one whatever its operands are.
+fn is_requirement(model: &Model, kind: &ExprKind) -> bool {
+    match kind {
+        ExprKind::Actor(_) | ExprKind::Bare(_) | ExprKind::Outcome(_) => true,
+        ExprKind::Any(_) | ExprKind::All(_) | ExprKind::Some(..) => true,
+        ExprKind::Call(definition, _) => model.definitions[*definition].is_stage,
+        ExprKind::Threshold(_, items) => items.iter().any(|item| matches!(item.term, Term::Each(_))),
+        _ => false,
+    }
+}
+
+/// Each expression with one that holds or calls it, sorted.
+fn readers(model: &Model, meter: &mut Meter) -> Result<Vec<(ExprId, ExprId)>, Halt> {
+    let mut pairs = Vec::new();
+    for (reader, expr) in model.exprs.iter() {
+        meter.tick(2)?;
+        match &expr.kind {
+            ExprKind::Call(definition, _) => pairs.push((model.definitions[*definition].body, reader)),
+            kind => pairs.extend(syntax::operands(kind).into_iter().map(|operand| (operand, reader))),
+        }
+    }
+    pairs.sort_unstable();
+    Ok(pairs)
+}
+
+/// Also marks whatever reads a marked expression, directly or not.
+fn spread(model: &Model, mut marked: Vec<bool>, readers: &[(ExprId, ExprId)]) -> Vec<bool> {
+    let mut open: Vec<ExprId> = model.exprs.ids().filter(|expr| marked[expr.index()]).collect();
+    while let Some(expr) = open.pop() {
+        let from = readers.partition_point(|pair| pair.0 < expr);
+        for &(_, reader) in readers[from..].iter().take_while(|pair| pair.0 == expr) {
+            if !std::mem::replace(&mut marked[reader.index()], true) {
+                open.push(reader);
+            }
+        }
+    }
+    marked
+}

@@ -1,0 +1,42 @@
+//! Compiling for the coalition of everyone, or of nobody. What is left of a requirement is a condition on the state.
+
+use std::sync::Arc;
+
+use authlens_grammar::model::{ExprId, OutcomeId};
+
+use super::ground::Frame;
+use super::{Compiler, World};
+use crate::budget::Meter;
+use crate::circuit::{Circuit, Node};
+use crate::error::{Error, Halt};
+use crate::roster::Bound;
+
+impl Compiler {
+    pub(crate) fn extreme(world: Arc<World>, all_take_part: bool, meter: &mut Meter) -> Result<Self, Error> {
+        // So far only the `admit`s are ground, and they read no principal.
+        Ok(Compiler { extreme: Some(Node::constant(all_take_part)), ..Compiler::new(world, meter)? })
+    }
+
+    /// Any part of an expression, given the names in scope there. `in_person` is for the right of `needs`.
+    pub(crate) fn subexpression(
+        &mut self,
+        expr: ExprId,
+        context: Option<OutcomeId>,
+        locals: &[Bound],
+        in_person: bool,
+        meter: &mut Meter,
+    ) -> Result<Node, Halt> {
+        let parties = in_person.then(|| self.world.roster.everyone().clone());
+        let mut frame = Frame { locals: locals.to_vec(), parties, ..Frame::new(context) };
+        self.ground(meter, |grounder| grounder.expr(expr, &mut frame))
+    }
+
+    pub(crate) fn opposite(&mut self, condition: Node) -> Node {
+        self.circuit.dual_remembering(condition, &mut self.negations)
+    }
+
+    /// For combining the conditions that were compiled.
+    pub(crate) fn gates(&mut self) -> &mut Circuit {
+        &mut self.circuit
+    }
+}
