@@ -18,6 +18,8 @@ pub(super) struct Admissible {
     parts: HashMap<VariableId, Node>,
     /// A state that meets every part. It supplies the variables that a question does not reach.
     pub(super) example: State,
+    /// Each `admit` and given condition, with its node.
+    pub(super) conditions: Vec<(ExprId, Node)>,
 }
 
 impl Admissible {
@@ -30,7 +32,8 @@ impl Admissible {
         }
         let nodes = exprs.iter().map(|&expr| compiler.expression(expr, None, meter)).collect::<Result<Vec<_>, _>>()?;
         if let Some(example) = example(compiler, &nodes, meter)? {
-            return Ok(Admissible { parts: parts(compiler, &nodes), example });
+            let parts = parts(compiler, &nodes);
+            return Ok(Admissible { parts, example, conditions: exprs.into_iter().zip(nodes).collect() });
         }
 
         // Blame the first condition after which no state is left.

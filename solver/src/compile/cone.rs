@@ -1,6 +1,6 @@
 //! The part of the compiled circuit that one question needs, as a value of its own.
 
-use authlens_grammar::model::ActorId;
+use authlens_grammar::model::{ActorId, ExprId};
 
 use super::Compiler;
 use crate::actors::ActorSet;
@@ -20,6 +20,16 @@ pub(crate) struct Cone {
 }
 
 impl Compiler {
+    /// All that is compiled so far, for a reader that remembers which nodes it has seen.
+    pub(crate) fn compiled(&self) -> &Circuit {
+        &self.circuit
+    }
+
+    /// Each `admit` and given condition, with its node.
+    pub(crate) fn compiled_admits(&self) -> &[(ExprId, Node)] {
+        &self.admissible.conditions
+    }
+
     /// The principals that `root` reads.
     pub(crate) fn support(&self, root: Node) -> ActorSet {
         self.principals(&self.circuit.cone(&[root])).into_iter().collect()

@@ -1,0 +1,152 @@
+//! Finds coalitions that one side gains, up to the swapping of members that neither side tells apart.
+//!
+//! The rival must fail for *all* values of the variables that only it has. So the solver proposes a coalition and
+//! a state, the rival answers with values if it can, and from then on proposals must beat those values too.
+
+use super::conditions::{self, Values, literal};
+use super::question::Question;
+use crate::budget::Meter;
+use crate::circuit::{Circuit, Gate, Input, Node, Shrinker, Weight};
+use crate::error::Halt;
+use crate::reduce::Quotient;
+use crate::sat::Solver;
+
+/// So many members of each class of twins. Every way of picking them is gained, and minimal, in this state.
+pub(super) struct Find {
+    pub(super) values: Values,
+    /// By class: its position, and the count.
+    pub(super) picks: Vec<(usize, usize)>,
+    tokens: Vec<u32>,
+}
+
+impl Find {
+    pub(super) fn size(&self) -> usize {
+        self.picks.iter().map(|pick| pick.1).sum()
+    }
+}
+
+/// A conjunct of the rival. No two read the same variable of the rival's own, so their answers combine freely.
+struct Conjunct {
+    node: Node,
+    /// It holds with the values of some answer so far.
+    answered: Node,
+}
+
+/// In its circuit, a member is a position in `tokens`. After an error it must not be asked again.
+pub(super) struct Finder<'f> {
+    question: &'f Question,
+    circuit: Circuit,
+    /// For each token of the symmetry quotient, its class and the count that it stands for.
+    tokens: Vec<(usize, usize)>,
+    /// The question's members, in classes of twins.
+    pub(super) classes: Vec<Vec<u32>>,
+    gainer: Node,
+    rival: Node,
+    conjuncts: Vec<Conjunct>,
+    solver: Solver<'f>,
+}
+
+impl<'f> Finder<'f> {
+    pub(super) fn new<'b: 'f>(question: &'f Question, meter: &mut Meter<'b>) -> Result<Self, Halt> {
+        let roots = [question.suffices[question.side], question.suffices[question.side.other()]];
+        let Quotient { circuit, roots, tokens, classes } =
+            Quotient::new(&question.circuit, &roots, |_, _| true, meter)?;
+        let mut circuit = circuit.into_owned();
+        let is_rivals = |variable| question.is_rivals(variable);
+        let (gainer, rival) = (roots[0], conditions::favour(&mut circuit, roots[1], is_rivals));
+
+        let is_and = |node| circuit.gate(node) == Gate::And;
+        let mut factors = circuit.cone_above(&[rival], |node| !is_and(node));
+        factors.retain(|&node| !is_and(node));
+        let (groups, group_of) = conditions::linked(&circuit, &factors, is_rivals);
+        let mut is_open = vec![false; groups.len()];
+        group_of.values().for_each(|&group| is_open[group] = true);
+        let conjunct = |(group, is_open): (Vec<usize>, bool)| {
+            let node = circuit.and(group.into_iter().map(|position| factors[position]));
+            Conjunct { node, answered: if is_open { Node::FALSE } else { node } }
+        };
+        let conjuncts = groups.into_iter().zip(is_open).map(conjunct).collect();
+
+        let mut solver = Solver::new(meter.budget());
+        let consistent = conditions::consistent(&mut circuit, &[gainer, rival]);
+        solver.require(&circuit, gainer, true, meter)?;
+        solver.require(&circuit, consistent, true, meter)?;
+        let tokens = tokens.iter().map(|token| (token.class as usize, token.count as usize)).collect();
+        let mut finder = Finder { question, circuit, tokens, classes, gainer, rival, conjuncts, solver };
+        finder.beat_the_answers(meter)?;
+        Ok(finder)
+    }
+
+    fn beat_the_answers(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+        let answered = self.circuit.and(self.conjuncts.iter().map(|conjunct| conjunct.answered));
+        self.solver.require(&self.circuit, answered, false, meter)
+    }
+
+    /// A gain that is not excluded, with fewer members than `below`.
+    pub(super) fn next(&mut self, below: Option<usize>, meter: &mut Meter) -> Result<Option<Find>, Halt> {
+        let mut bound = Vec::new();
+        if let Some(size) = below {
+            let too_many = self.at_least(size);
+            bound.push(!self.solver.literal(&self.circuit, too_many, meter)?);
+        }
+        while let Some(found) = self.solver.solve(&bound, meter)? {
+            let values = Values::meeting(&found.atoms);
+            let holds = |input, tokens: &[u32]| match input {
+                Input::State(atom, holds) => values.satisfy(atom) == holds,
+                Input::Member(token) | Input::Pending(token) => tokens.binary_search(&token).is_ok(),
+            };
+            // The rival is monotone: an answer to fewer members is an answer to all that were proposed.
+            let fewer =
+                Shrinker::new(&self.circuit, self.gainer).members(|input| holds(input, &found.members), meter)?;
+            let tokens = fewer.unwrap_or(found.members);
+            let question = self.question;
+            let is_rivals = |input| literal(input).is_some_and(|(atom, _)| question.is_rivals(atom.variable));
+            let proposal = |input| (!is_rivals(input)).then(|| holds(input, &tokens));
+            let Some(answer) = conditions::solve(&self.circuit, self.rival, proposal, meter)? else {
+                return Ok(Some(Find { picks: self.picks(&tokens), values, tokens }));
+            };
+            let nodes: Vec<Node> = self.conjuncts.iter().map(|conjunct| conjunct.node).collect();
+            let instances =
+                self.circuit.rewrite(&self.circuit.cone(&nodes), |circuit, node, _| match circuit.gate(node) {
+                    Gate::Input(input @ Input::State(atom, holds)) if is_rivals(input) => {
+                        Some(Node::constant(answer.satisfy(atom) == holds))
+                    }
+                    _ => None,
+                });
+            for conjunct in &mut self.conjuncts {
+                conjunct.answered = self.circuit.or([conjunct.answered, instances.at(conjunct.node)]);
+            }
+            self.beat_the_answers(meter)?;
+        }
+        Ok(None)
+    }
+
+    /// Rules out a find, and what contains it wherever it suffices. In other states a larger set may be minimal.
+    pub(super) fn exclude(&mut self, find: &Find, meter: &mut Meter) -> Result<(), Halt> {
+        let suffices = self.circuit.assign(self.gainer, |input| match input {
+            Input::Member(token) => Some(find.tokens.binary_search(&token).is_ok()),
+            _ => None,
+        });
+        let tokens: Vec<Node> = find.tokens.iter().map(|&token| self.circuit.member(token)).collect();
+        let contains = self.circuit.and(tokens.into_iter().chain([suffices]));
+        self.solver.require(&self.circuit, contains, false, meter)
+    }
+
+    /// The last token of a class gives its count.
+    fn picks(&self, tokens: &[u32]) -> Vec<(usize, usize)> {
+        let tokens: Vec<(usize, usize)> = tokens.iter().map(|&token| self.tokens[token as usize]).collect();
+        tokens.chunk_by(|one, next| one.0 == next.0).filter_map(|class| class.last().copied()).collect()
+    }
+
+    /// The coalition has `size` members or more. A token weighs what it adds to the one before it.
+    fn at_least(&mut self, size: usize) -> Node {
+        let weighed = |node| {
+            let token = self.circuit.as_member(node)? as usize;
+            let (class, count) = self.tokens[token];
+            let before = self.tokens[..token].last().filter(|before| before.0 == class).map_or(0, |before| before.1);
+            Some((node, (count - before) as Weight))
+        };
+        let items = self.circuit.cone(&[self.gainer]).into_iter().filter_map(weighed).collect();
+        self.circuit.threshold(size as Weight, items)
+    }
+}

@@ -1,0 +1,102 @@
+//! What one side gains for one outcome, as a question that owns all it needs.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use authlens_grammar::model::{ExprId, OutcomeId, RouteId, VariableId};
+
+use super::matching::Matching;
+use super::{Comparison, Pair, Sample, Side};
+use crate::budget::Meter;
+use crate::circuit::{Circuit, Node};
+use crate::error::Halt;
+use crate::state::State;
+
+/// An outcome on both sides, before the admissible states are considered.
+pub(super) struct Goal {
+    pub(super) outcomes: Pair<Option<OutcomeId>>,
+    pub(super) realised: Pair<Node>,
+    /// Those of the gaining side.
+    pub(super) ways: Vec<(Option<RouteId>, Node)>,
+}
+
+impl Goal {
+    /// No outcome: a side gains the states that only it admits.
+    pub(super) fn any_state() -> Self {
+        Goal { outcomes: Pair::default(), realised: Pair::from_fn(|_| Node::TRUE), ways: vec![(None, Node::TRUE)] }
+    }
+
+    pub(super) fn roots(&self) -> Vec<Node> {
+        self.ways.iter().map(|way| way.1).chain([self.realised.old, self.realised.new]).collect()
+    }
+}
+
+/// In its circuit, a member is a position in `members`.
+pub(super) struct Question {
+    pub(super) matching: Arc<Matching>,
+    /// The side that may gain. The other is its *rival*.
+    pub(super) side: Side,
+    pub(super) circuit: Circuit,
+    /// Joint numbers, ascending.
+    pub(super) members: Vec<u32>,
+    pub(super) goal: Goal,
+    pub(super) admissible: Pair<Node>,
+    /// The state is admissible, and the outcome is realised.
+    pub(super) suffices: Pair<Node>,
+    /// The text of `admissible`, for the recheck.
+    pub(super) admits: Pair<Vec<ExprId>>,
+    /// The values of the variables that the circuit does not read.
+    pub(super) bases: Pair<State>,
+    /// Values of such variables that the rival does not admit. With one, the rival realises nothing.
+    pub(super) opening: Option<Arc<Sample>>,
+}
+
+impl Question {
+    pub(super) fn new(
+        comparison: &mut Comparison,
+        side: Side,
+        goal: Goal,
+        parts: &BTreeSet<usize>,
+        opening: Option<Arc<Sample>>,
+        meter: &mut Meter,
+    ) -> Result<Self, Halt> {
+        let parts: Vec<_> = parts.iter().map(|&part| &comparison.parts[part]).collect();
+        let source = &mut comparison.joint.circuit;
+        let admissible = Pair::from_fn(|side| source.and(parts.iter().map(|part| part.admissible[side])));
+        let nodes = source.cone(&[goal.roots(), vec![admissible.old, admissible.new]].concat());
+        meter.tick(source.size_of(&nodes))?;
+        let mut members: Vec<u32> = nodes.iter().filter_map(|&node| source.as_member(node)).collect();
+        members.sort_unstable();
+
+        let mut circuit = Circuit::default();
+        let inputs: Vec<Node> = (0..members.len() as u32).map(|position| circuit.member(position)).collect();
+        let copies = source.copy(&nodes, &mut circuit, |node, _| {
+            members.binary_search(&source.as_member(node)?).ok().map(|position| inputs[position])
+        });
+        let (realised, admissible) =
+            (goal.realised.map(|node| copies.at(node)), admissible.map(|node| copies.at(node)));
+        let ways = goal.ways.iter().map(|&(route, node)| (route, copies.at(node))).collect();
+
+        let mut bases = comparison.sides.map(|analysis| analysis.compiler().base_state());
+        if let Some(opening) = &opening {
+            bases[side] = opening.state.clone();
+        }
+        Ok(Question {
+            matching: comparison.joint.matching.clone(),
+            side,
+            suffices: Pair::from_fn(|side| circuit.and([admissible[side], realised[side]])),
+            circuit,
+            members,
+            goal: Goal { outcomes: goal.outcomes, realised, ways },
+            admissible,
+            admits: Pair::from_fn(|side| parts.iter().flat_map(|part| &part.admits[side]).copied().collect()),
+            bases,
+            opening,
+        })
+    }
+
+    /// Only the rival has this variable, so the rival picks its value, last.
+    pub(super) fn is_rivals(&self, variable: VariableId) -> bool {
+        self.matching.own_variable(self.side, variable).is_none()
+    }
+}
