@@ -1,13 +1,112 @@
 //! `authlens fix`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use authlens_grammar::Diagnostic;
+use authlens_grammar::model::{VariableId, VariableKind};
+use authlens_solver::fix::Repair;
+use authlens_solver::{Error, in_order};
+use clap::Args;
+
+use super::input;
+use super::options::Format;
+use super::scenario::{Configured, ScenarioOptions};
 use super::session::{Fault, Session};
-use crate::render::json::Document;
-#[derive(clap::Args)]
-pub(super) struct Fix {}
+use crate::names::Directory;
+use crate::render::json::{self, Document};
+use crate::render::text;
+
+#[derive(Args)]
+pub(super) struct Fix {
+    #[arg(value_name = "MODEL", help = input::MODEL_HELP)]
+    model: PathBuf,
+
+    /// Change only these settings (repeatable, or separated by commas) [default: all]
+    #[arg(long, value_name = "SETTING")]
+    only: Vec<String>,
+
+    /// Do not change these settings (repeatable, or separated by commas)
+    #[arg(long, value_name = "SETTING")]
+    keep: Vec<String>,
+
+    /// How to print the fixes
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    scenario: ScenarioOptions,
+}
+
 impl Fix {
     pub(super) fn document(&self) -> Option<Document> {
-        None
+        (self.format == Format::Json).then(|| Document::listing("fixes"))
     }
-    pub(super) fn run(&self, _: &mut Session) -> Result<(), Fault> {
-        Err(authlens_grammar::Diagnostic::error("usage", "this command is not available yet").into())
+
+    pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
+        let names = input::load(session, &self.model, self.scenario.extras())?;
+        let model = &*names.model;
+        let changeable = self.changeable(names)?;
+        let configurations = self.scenario.analyze(session, names)?;
+        if model.assertions.is_empty() {
+            let warning = Diagnostic::warning("no-assertions", "the model has no assertion, so nothing needs a fix");
+            return session.warn(&model.sources, vec![warning.help("add an `assert`")]);
+        }
+
+        let budget = Arc::clone(&session.budget);
+        let repair = |configured: &Configured| {
+            let repair = match budget.check().map_err(Error::Stopped).and_then(|()| configured.analysis()) {
+                Ok(analysis) => analysis.repair(&changeable),
+                Err(error) => Repair { error: Some(error), ..Repair::default() },
+            };
+            (configured.config, repair)
+        };
+        let mut summaries = Vec::new();
+        in_order(&budget, configurations.iter(), repair, |(config, repair)| {
+            match &repair.error {
+                Some(error) if !session.record(Fault::from_solver(error.clone(), model)) => return false,
+                None if !repair.failing.is_empty() && repair.fixes.is_empty() => session.record_failing_claim(),
+                _ => {}
+            }
+            match self.format {
+                Format::Text => {
+                    let gap = if summaries.is_empty() { "" } else { "\n" };
+                    let text = text::fix::repair(model, config, &repair, changeable.len(), session.paint);
+                    session.result(format!("{gap}{text}").as_bytes())
+                }
+                Format::Json => repair.fixes.iter().all(|fix| session.result(&json::fix::fix(model, config, fix))),
+            };
+            summaries.push(json::fix::summary(model, config, &repair));
+            // When nobody reads any more, the exit code still has to be right.
+            true
+        });
+        if let Some(document) = session.document() {
+            document.add_field("configs", summaries.into());
+        }
+        Ok(())
     }
+
+    /// In declaration order.
+    fn changeable(&self, names: &Directory) -> Result<Vec<VariableId>, Diagnostic> {
+        let (only, keep) = (settings(names, &self.only)?, settings(names, &self.keep)?);
+        let variables = &names.model.variables;
+        if let Some(&both) = only.iter().find(|setting| keep.contains(setting)) {
+            let message = format!("`{}` is named by both `--only` and `--keep`", variables[both].name.text);
+            return Err(Diagnostic::error("usage", message).help("leave it out of one of them"));
+        }
+        let may_change = |id: &VariableId| (only.is_empty() || only.contains(id)) && !keep.contains(id);
+        Ok(variables.ids().filter(|&id| variables[id].kind == VariableKind::Setting).filter(may_change).collect())
+    }
+}
+
+/// Commas separate names, except inside backticks.
+fn settings(names: &Directory, lists: &[String]) -> Result<Vec<VariableId>, Diagnostic> {
+    let split = lists.iter().flat_map(|list| {
+        let mut quoted = false;
+        list.split(move |character| {
+            quoted ^= character == '`';
+            character == ',' && !quoted
+        })
+    });
+    split.map(|name| names.variable(name.trim(), VariableKind::Setting)).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::syntax::{Actors, Arg, Expr, Item, Model, Route, Set, Term, Value, each};
+use crate::syntax::{Actors, Arg, Assignments, Expr, Item, Model, Route, Set, Term, Value, each};
 use crate::table::Table;
 
 /// Where an expression stands.
@@ -12,6 +12,8 @@ pub(crate) struct Scope {
     outcome: Option<usize>,
     /// Right of `needs`, where a principal means that member itself.
     in_person: bool,
+    /// In a claim's own text, or in a stage or condition that it calls.
+    in_claim: bool,
     /// The parameters and `some` names: values, or sets of actors.
     bound: Vec<u64>,
 }
@@ -23,6 +25,10 @@ impl Scope {
 
     pub(crate) fn in_person(self) -> Self {
         Self { in_person: true, ..self }
+    }
+
+    pub(crate) fn in_claim(self) -> Self {
+        Self { in_claim: true, ..self }
     }
 }
 
@@ -40,6 +46,8 @@ pub(crate) struct World<'a> {
     everyone: Actors,
     /// By variable; attributes hold their defaults.
     values: Vec<Value>,
+    /// What claims read in place of `values`.
+    claimed: Assignments,
     /// By principal: the coalitions that it is in.
     joined: &'a [Table],
     /// Never above the least solution.
@@ -65,7 +73,11 @@ pub(crate) fn actors(model: &Model, set: &Set, bound: &[u64]) -> Actors {
 
 impl<'a> World<'a> {
     pub(crate) fn new(model: &'a Model, joined: &'a [Table], values: Vec<Value>) -> Self {
-        Self { model, everyone: model.everyone(), values, joined, known: BTreeMap::new() }
+        Self { model, everyone: model.everyone(), values, claimed: Vec::new(), joined, known: BTreeMap::new() }
+    }
+
+    pub(crate) fn with_claims_under(self, settings: &Assignments) -> Self {
+        Self { claimed: settings.clone(), ..self }
     }
 
     /// A condition holds for every coalition or for none.
@@ -149,8 +161,9 @@ impl<'a> World<'a> {
             Term::Literal(_, value) => value,
             Term::Bound(at) => scope.bound[at],
             Term::Variable(variable) => {
-                let mut attributes = scope.outcome.iter().flat_map(|&outcome| &self.model.outcomes[outcome].attributes);
-                attributes.find(|assigned| assigned.0 == variable).map_or(self.values[variable], |assigned| assigned.1)
+                let attributes = scope.outcome.iter().flat_map(|&outcome| &self.model.outcomes[outcome].attributes);
+                let mut given = attributes.chain(self.claimed.iter().filter(|_| scope.in_claim));
+                given.find(|assigned| assigned.0 == variable).map_or(self.values[variable], |assigned| assigned.1)
             }
         }
     }

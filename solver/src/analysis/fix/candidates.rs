@@ -1,0 +1,208 @@
+//! The values worth trying for each changeable setting.
+//!
+//! Integers that are free (states, and changeable settings) and are compared with each other form a cluster.
+//! Its cut points are the constants that they are compared with, the sums that they count, their bounds and
+//! the settings' present values. A model sees only how its integers are ordered, and how many states fit
+//! between two of them. So if `n` settings and `m` states form a cluster, any values for the settings behave like
+//! some within `n * (m + 1)` of a cut point, and the nearest that work are among those.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use authlens_grammar::model::{Item, SetId, SetKind, Term, Type, Value, VariableId, VariableKind};
+use petgraph::unionfind::UnionFind;
+
+use super::uses::{Source, Uses};
+use super::value_of;
+use crate::budget::Meter;
+use crate::circuit::{Atom, Circuit, Input, Node};
+use crate::compile::World;
+use crate::error::Halt;
+
+/// Past this many sums of one threshold's weights, only a sample of them is kept.
+const MOST_SUMS: usize = 2048;
+/// Past this many candidates in one cluster, fewer are taken around each cut point.
+const MOST_IN_CLUSTER: u64 = 1 << 14;
+
+pub(super) struct Domain {
+    pub(super) original: Value,
+    /// Ascending. The original is one of them.
+    pub(super) values: Vec<Value>,
+    pub(super) is_integer: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Candidates {
+    pub(super) domains: BTreeMap<VariableId, Domain>,
+    /// The settings that may lack a value that matters.
+    pub(super) sampled: Vec<VariableId>,
+}
+
+#[derive(Default)]
+struct Cluster {
+    settings: Vec<VariableId>,
+    states: u64,
+    cuts: BTreeSet<Value>,
+    is_sampled: bool,
+}
+
+impl Candidates {
+    pub(super) fn new(world: &World, changeable: &[VariableId], meter: &mut Meter) -> Result<Self, Halt> {
+        let (model, mut candidates) = (world.model(), Candidates::default());
+        let mut integers = BTreeSet::new();
+        for &setting in changeable {
+            let ty = &model.variables[setting].ty;
+            if matches!(ty, Type::Range(..)) {
+                integers.insert(setting);
+            } else {
+                let (original, values) = (value_of(world, setting), (0..=ty.bounds().1).collect());
+                candidates.domains.insert(setting, Domain { original, values, is_integer: false });
+            }
+        }
+        if !integers.is_empty() {
+            for cluster in clusters(world, &integers, meter)? {
+                candidates.add(world, cluster, meter)?;
+            }
+        }
+        candidates.sampled.sort_unstable();
+        Ok(candidates)
+    }
+
+    fn add(&mut self, world: &World, cluster: Cluster, meter: &mut Meter) -> Result<(), Halt> {
+        let Cluster { settings, states, cuts, is_sampled } = cluster;
+        let (count, gap) = (settings.len() as u64, states + 1);
+        let affordable = MOST_IN_CLUSTER / (2 * count * cuts.len() as u64).max(1);
+        for setting in settings {
+            let (low, high) = world.model().variables[setting].ty.bounds();
+            let is_narrow = high - low < MOST_IN_CLUSTER / count;
+            let radius = if is_narrow { count * gap } else { affordable.clamp(gap, count * gap) };
+            let mut values: Vec<Value> = Vec::new();
+            for &cut in &cuts {
+                let next = values.last().map_or(low, |last| last + 1);
+                let near = next.max(cut.saturating_sub(radius))..=high.min(cut.saturating_add(radius));
+                meter.tick(1 + near.clone().count())?;
+                values.extend(near);
+            }
+            if (is_sampled || radius < count * gap) && values.len() as u64 <= high - low {
+                self.sampled.push(setting);
+            }
+            self.domains.insert(setting, Domain { original: value_of(world, setting), values, is_integer: true });
+        }
+        Ok(())
+    }
+
+    /// `setting >= value`, or its negation, as an atom at a candidate. `None` for any other variable.
+    pub(super) fn atom(&self, circuit: &mut Circuit, atom: Atom, holds: bool) -> Option<Node> {
+        let values = &self.domains.get(&atom.variable)?.values;
+        let position = values.partition_point(|&value| value < atom.at_least);
+        Some(match values.get(position) {
+            Some(&at_least) if position > 0 => circuit.input(Input::State(Atom { at_least, ..atom }, holds)),
+            found => Node::constant(found.is_some() == holds),
+        })
+    }
+
+    /// `low <= setting <= high`.
+    pub(super) fn between(&self, circuit: &mut Circuit, variable: VariableId, low: Value, high: Value) -> Node {
+        let bounds = [(low, true), (high + 1, false)];
+        let bounds = bounds.map(|(at_least, holds)| self.atom(circuit, Atom { variable, at_least }, holds));
+        circuit.and(bounds.into_iter().flatten())
+    }
+}
+
+/// The clusters that hold one of the changeable `integers`.
+fn clusters(world: &World, integers: &BTreeSet<VariableId>, meter: &mut Meter) -> Result<Vec<Cluster>, Halt> {
+    let model = world.model();
+    let uses = Uses::new(model, meter)?;
+    let free = |source: &Source| match *source {
+        Source::Variable(id) if integers.contains(&id) || model.variables[id].kind == VariableKind::State => Some(id),
+        _ => None,
+    };
+    // What each variable can be where it is not free, and its present value where it is.
+    let mut constants: Vec<BTreeSet<Value>> = model.variables.ids().map(|id| [value_of(world, id)].into()).collect();
+    for &(attribute, value) in model.outcomes.items().iter().flat_map(|outcome| &outcome.attributes) {
+        constants[attribute.index()].insert(value);
+    }
+
+    let mut linked = UnionFind::<usize>::new(model.variables.len());
+    let mut compared = BTreeSet::new();
+    for sides in &uses.comparisons {
+        let [left, right] = sides.map(|side| uses.sources(side));
+        for (own, others) in [(&left, &right), (&right, &left)] {
+            for variable in own.iter().filter_map(free) {
+                meter.tick(4 * others.len())?;
+                others.iter().filter_map(free).for_each(|other| _ = linked.union(variable.index(), other.index()));
+                compared.extend(others.iter().map(|&other| (variable, other)));
+            }
+        }
+    }
+
+    let mut clusters = BTreeMap::<usize, Cluster>::new();
+    for (id, variable) in model.variables.iter().filter(|&(id, _)| free(&Source::Variable(id)).is_some()) {
+        let cluster = clusters.entry(linked.find_mut(id.index())).or_default();
+        cluster.cuts.extend(<[Value; 2]>::from(variable.ty.bounds()));
+        if variable.kind == VariableKind::State {
+            cluster.states += 1;
+        } else {
+            cluster.settings.push(id);
+            cluster.cuts.insert(value_of(world, id));
+        }
+    }
+    for (variable, other) in compared.into_iter().filter(|(_, other)| free(other).is_none()) {
+        let cuts = &mut clusters.entry(linked.find_mut(variable.index())).or_default().cuts;
+        match other {
+            Source::Literal(value) => cuts.extend([value]),
+            Source::Variable(other) => cuts.extend(&constants[other.index()]),
+        }
+    }
+    for &(need, items) in &uses.counts {
+        for setting in uses.sources(need).iter().filter_map(free) {
+            let (sums, is_sampled) = sums(world, items, model.variables[setting].ty.bounds().1, meter)?;
+            let cluster = clusters.entry(linked.find_mut(setting.index())).or_default();
+            cluster.cuts.extend(sums);
+            cluster.is_sampled |= is_sampled;
+        }
+    }
+    Ok(clusters.into_values().filter(|cluster| !cluster.settings.is_empty()).collect())
+}
+
+/// The totals up to `highest` that some of the items can have, and whether they are only a sample.
+fn sums(world: &World, items: &[Item], highest: Value, meter: &mut Meter) -> Result<(Vec<Value>, bool), Halt> {
+    let (mut sums, mut is_sampled) = (vec![0], false);
+    for item in items {
+        let mut left = if let Term::Each(set) = item.term { most_members(world, set, meter)? } else { 1 };
+        // Batches of 1, 2, 4 and so on make up every number of copies.
+        let mut batch: u64 = 1;
+        while left > 0 {
+            meter.tick(4 * sums.len())?;
+            let weight = item.weight.saturating_mul(batch.min(left));
+            (left, batch) = (left.saturating_sub(batch), batch * 2);
+            let more: Vec<Value> = sums.iter().map(|&sum| weight.saturating_add(sum)).collect();
+            sums.extend(more.into_iter().filter(|&sum| sum <= highest));
+            sums.sort();
+            sums.dedup();
+            if sums.len() > MOST_SUMS {
+                is_sampled = true;
+                sums = sums.iter().rev().step_by(2).rev().copied().collect();
+                sums[0] = 0;
+            }
+        }
+    }
+    Ok((sums, is_sampled))
+}
+
+/// No fewer than the set has, whatever its parameters stand for.
+fn most_members(world: &World, set: SetId, meter: &mut Meter) -> Result<u64, Halt> {
+    let model = world.model();
+    let (mut most, mut open) = (0, vec![set]);
+    while let Some(set) = open.pop() {
+        match &model.sets[set].kind {
+            SetKind::Local(_) => return Ok(model.actor_count().into()),
+            SetKind::Everyone | SetKind::Group(_) => most += world.roster.members(set, &[], meter)?.len(),
+            SetKind::Except(whole, _) => open.push(*whole),
+            SetKind::Union { actors, parts } => {
+                most += actors.iter().map(ExactSizeIterator::len).sum::<usize>();
+                open.extend(parts);
+            }
+        }
+    }
+    Ok((most as u64).min(model.actor_count().into()))
+}

@@ -1,0 +1,195 @@
+//! Formulas over settings, states and members, and what they say of the settings alone.
+
+use std::sync::Arc;
+
+use authlens_grammar::model::{Assertion, Claim, OutcomeId, Value, VariableId};
+
+use super::candidates::Candidates;
+use crate::budget::Meter;
+use crate::circuit::{Circuit, Gate, Input, Node, Shrinker, Weight};
+use crate::compile::{Compiler, Cone, World};
+use crate::error::{Error, Halt};
+use crate::sat::{self, Assignment};
+use crate::state::State;
+
+/// Settings work if `admissible` can be satisfied under them, and no violation can.
+pub(super) struct Problem {
+    world: Arc<World>,
+    pub(super) candidates: Candidates,
+    pub(super) admissible: Formula,
+    /// One for each claim and outcome.
+    pub(super) violations: Vec<Formula>,
+}
+
+/// Holds when every goal has its value. Its atoms of settings stand at candidates.
+pub(super) struct Formula {
+    circuit: Circuit,
+    /// What is asked of the state, of the outcome, and of the coalition's size or members. The first also
+    /// keeps the atoms of each variable in order.
+    goals: [(Node, bool); 3],
+}
+
+/// A state and a coalition that satisfy a formula under some settings.
+pub(super) struct Example {
+    state: State,
+    /// Ascending: the members that are in if `listed_are_in`, or else those that are out.
+    listed: Vec<u32>,
+    listed_are_in: bool,
+}
+
+const NO_GOAL: (Node, bool) = (Node::TRUE, true);
+
+impl Problem {
+    /// In `world`, the changeable settings are states.
+    pub(super) fn new(world: Arc<World>, candidates: Candidates, meter: &mut Meter) -> Result<Self, Error> {
+        let model = world.model();
+        let mut compiler = Compiler::new(world.clone(), meter)?;
+        let admits = model.admits.iter().chain(&model.given).map(|&admit| compiler.expression(admit, None, meter));
+        let admits = admits.collect::<Result<Vec<_>, _>>()?;
+        let mut cone = compiler.cone(&admits, meter)?;
+        let all = cone.circuit.and(cone.roots.iter().copied().chain([cone.admissible]));
+        let admissible = Formula { circuit: cone.circuit, goals: [(all, true), NO_GOAL, NO_GOAL] }.on(&candidates);
+
+        let mut violations = Vec::new();
+        for assertion in model.assertions.items() {
+            let portfolio = model.outcomes.ids().filter(|&outcome| model.outcomes[outcome].weight > 0.0);
+            for outcome in assertion.target.map_or_else(|| portfolio.collect(), |outcome| vec![outcome]) {
+                let violation = violation(&world, &mut compiler, assertion, outcome, meter)?;
+                violations.extend(violation.map(|violation| violation.on(&candidates)));
+            }
+        }
+        Ok(Problem { world, candidates, admissible, violations })
+    }
+
+    /// The example is chosen to satisfy the formula under many other settings too.
+    pub(super) fn example(&self, formula: &mut Formula, meter: &mut Meter) -> Result<Option<Example>, Halt> {
+        self.example_outside(formula, Node::FALSE, meter)
+    }
+
+    fn example_outside(&self, formula: &mut Formula, known: Node, meter: &mut Meter) -> Result<Option<Example>, Halt> {
+        let model = self.world.model();
+        let goals = [&formula.goals[..], &[(known, false)]].concat();
+        let Some(Assignment { members, atoms }) = sat::satisfy(&formula.circuit, &goals, meter)? else {
+            return Ok(None);
+        };
+        let state = State::default().with(model, &atoms);
+        // A coalition that realises too much is made as large as the last goal allows, and one that realises
+        // too little as small.
+        let (limit, listed_are_in) = formula.goals[2];
+        let limit = if listed_are_in { limit } else { formula.circuit.dual(limit) };
+        let on = |input| match input {
+            Input::State(atom, holds) => state.satisfies(model, atom) == holds,
+            Input::Member(member) | Input::Pending(member) => members.binary_search(&member).is_ok() == listed_are_in,
+        };
+        Ok(Some(match Shrinker::new(&formula.circuit, limit).members(on, meter)? {
+            Some(listed) => Example { state, listed, listed_are_in },
+            None => Example { state, listed: members, listed_are_in: true },
+        }))
+    }
+
+    /// The settings under which `example` satisfies `formula`, as a node of `target`.
+    pub(super) fn instance(&self, formula: &Formula, example: &Example, target: &mut Circuit) -> Node {
+        let model = self.world.model();
+        let Formula { mut circuit, goals } = formula.restrict(|input| match input {
+            Input::State(atom, _) if self.candidates.domains.contains_key(&atom.variable) => None,
+            Input::State(atom, holds) => Some(example.state.satisfies(model, atom) == holds),
+            Input::Member(member) | Input::Pending(member) => {
+                Some(example.listed.binary_search(&member).is_ok() == example.listed_are_in)
+            }
+        });
+        let met = goals.map(|(goal, value)| if value { goal } else { circuit.dual(goal) });
+        let all = circuit.and(met);
+        transfer(&circuit, all, target)
+    }
+
+    /// The settings under which something satisfies `formula`, as a node of `target`.
+    pub(super) fn project(&self, mut formula: Formula, target: &mut Circuit, meter: &mut Meter) -> Result<Node, Halt> {
+        let (mut scratch, mut instances, mut known) = (Circuit::default(), Vec::new(), Node::FALSE);
+        while let Some(example) = self.example_outside(&mut formula, known, meter)? {
+            meter.tick(formula.circuit.len())?;
+            let instance = self.instance(&formula, &example, &mut scratch);
+            instances.push(transfer(&scratch, instance, &mut formula.circuit));
+            known = formula.circuit.or(instances.iter().copied());
+        }
+        Ok(transfer(&formula.circuit, known, target))
+    }
+}
+
+impl Formula {
+    /// With the variables that have a `value` fixed.
+    pub(super) fn under(&self, value: impl Fn(VariableId) -> Option<Value>, meter: &mut Meter) -> Result<Self, Halt> {
+        meter.tick(4 * self.circuit.len())?;
+        Ok(self.restrict(|input| match input {
+            Input::State(atom, holds) => value(atom.variable).map(|value| (value >= atom.at_least) == holds),
+            _ => None,
+        }))
+    }
+
+    /// What it asks of the state, as a node of `target`.
+    pub(super) fn condition(&self, target: &mut Circuit) -> Node {
+        transfer(&self.circuit, self.goals[0].0, target)
+    }
+
+    fn restrict(&self, fix: impl Fn(Input) -> Option<bool>) -> Self {
+        self.replace(|input, _| fix(input).map(Node::constant))
+    }
+
+    /// With each atom of a setting moved to a candidate, so that any ordered assignment stands for candidates.
+    fn on(&self, candidates: &Candidates) -> Self {
+        self.replace(|input, circuit| match input {
+            Input::State(atom, holds) => candidates.atom(circuit, atom, holds),
+            _ => None,
+        })
+    }
+
+    fn replace(&self, replace: impl Fn(Input, &mut Circuit) -> Option<Node>) -> Self {
+        let mut circuit = Circuit::default();
+        let nodes = self.circuit.cone(&self.goals.map(|goal| goal.0));
+        let copies = self.circuit.copy(&nodes, &mut circuit, |node, circuit| match self.circuit.gate(node) {
+            Gate::Input(input) => replace(input, circuit),
+            _ => None,
+        });
+        Formula { circuit, goals: self.goals.map(|(goal, value)| (copies.at(goal), value)) }
+    }
+}
+
+fn transfer(from: &Circuit, root: Node, target: &mut Circuit) -> Node {
+    from.copy(&from.cone(&[root]), target, |_, _| None).at(root)
+}
+
+/// Satisfiable exactly when the claim fails for this outcome. `None` if the claim does not speak of it.
+fn violation(
+    world: &World,
+    compiler: &mut Compiler,
+    assertion: &Assertion,
+    outcome: OutcomeId,
+    meter: &mut Meter,
+) -> Result<Option<Formula>, Halt> {
+    let when = assertion.when.map_or(Ok(Node::TRUE), |when| compiler.expression(when, Some(outcome), meter))?;
+    if when == Node::FALSE {
+        return Ok(None);
+    }
+    let realised = compiler.outcome(outcome, meter)?;
+    let needed = match assertion.claim {
+        Claim::Needs(needed) => compiler.needed(needed, outcome, compiler.support(realised), meter)?,
+        _ => Node::FALSE,
+    };
+    let Cone { mut circuit, roots, admissible, members } = compiler.cone(&[when, realised, needed], meter)?;
+    let selected = (circuit.and([roots[0], admissible]), true);
+    Ok(Some(match assertion.claim {
+        Claim::Needs(_) => Formula { circuit, goals: [selected, (roots[1], true), (roots[2], false)] },
+        Claim::Survives(dropouts) => {
+            let each = (0..members.len() as u32).map(|member| (circuit.member(member), 1)).collect();
+            let enough = circuit.threshold((members.len() as Weight).saturating_sub(dropouts.into()), each);
+            Formula { circuit, goals: [selected, (roots[1], false), (enough, true)] }
+        }
+        Claim::Can(set) | Claim::Cannot(set) => {
+            let coalition = world.roster.members(set, &[], meter)?;
+            let goals = [selected, (roots[1], matches!(assertion.claim, Claim::Cannot(_))), NO_GOAL];
+            Formula { circuit, goals }.restrict(|input| match input {
+                Input::Member(member) => Some(coalition.contains(members[member as usize])),
+                _ => None,
+            })
+        }
+    }))
+}
