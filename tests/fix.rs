@@ -63,7 +63,10 @@ fn fixes_are_the_minimal_cuts_of_the_paths_to_exfiltration() {
 fn only_keep_and_set_choose_what_changes() {
     let cuts = ["fetch=ask read_issues=false", "fetch=deny read_issues=false"];
     assert_eq!(changes(INJECTION, &["--keep", "shell"]), cuts);
-    assert_eq!(changes(INJECTION, &["--only", "fetch, `read_issues`", "--only", "shell", "--keep=render_images"]), cuts);
+    assert_eq!(
+        changes(INJECTION, &["--only", "fetch, `read_issues`", "--only", "shell", "--keep=render_images"]),
+        cuts
+    );
     assert_eq!(changes(INJECTION, &["--only=read_issues", "--set=fetch=deny"]), ["read_issues=false"]);
     assert_eq!(fix(INJECTION, &["--only", "shell"]).exits(1).json()["fixes"], json!([]));
     for (flags, code) in [(&["--keep=shel"][..], "unknown-setting"), (&["--only=shell", "--keep=shell"], "usage")] {
@@ -152,7 +155,8 @@ fn forty_limits_on_one_state_are_lowered() {
 #[test]
 fn a_sample_of_a_counts_values_is_marked_incomplete() {
     let items = repeated(12, ", ", |at| format!("t[{}]: {}", at + 1, 10 << at));
-    let model = format!("principal t[12]  setting k: 0..1_000_000 = 1  outcome x = k of [{items}]  assert c: t[1] cannot x");
+    let model =
+        format!("principal t[12]  setting k: 0..1_000_000 = 1  outcome x = k of [{items}]  assert c: t[1] cannot x");
     let document = fix(&model, &[]).exits(0).json();
     assert_eq!(document["configs"][0]["complete"], false);
     assert!(document["fixes"][0]["changes"]["k"].as_str().unwrap().parse::<u64>().unwrap() > 10, "{document}");

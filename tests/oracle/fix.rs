@@ -10,7 +10,9 @@ use crate::evaluate::{Scope, actors};
 use crate::generate::{self, Expressions, value};
 use crate::random::{Random, seeds};
 use crate::support::close;
-use crate::syntax::{Assertion, Assignments, Claim, Expr, Item, Kind, Member, Model, Outcome, Set, Term, Type, Variable};
+use crate::syntax::{
+    Assertion, Assignments, Claim, Expr, Item, Kind, Member, Model, Outcome, Set, Term, Type, Variable,
+};
 
 /// Whether the claim, read under the `original` settings, holds of a system under others.
 fn holds(answers: &Answers, assertion: &Assertion, original: &Assignments) -> bool {
@@ -35,7 +37,8 @@ fn every_system(model: &Model) -> Vec<(Assignments, Answers<'_>)> {
     let mut all = vec![Vec::new()];
     for setting in model.variables_of(Kind::Setting) {
         let values = || model.variables[setting].ty.values();
-        all = all.iter().flat_map(|some| values().map(move |value| [&some[..], &[(setting, value)]].concat())).collect();
+        all =
+            all.iter().flat_map(|some| values().map(move |value| [&some[..], &[(setting, value)]].concat())).collect();
     }
     let systems = all.into_iter().map(|settings| (settings.clone(), Answers::new(model, &settings, None)));
     systems.filter(|(_, answers)| !answers.states.is_empty()).collect()
@@ -95,7 +98,8 @@ fn check(case: &Case, systems: &[(Assignments, Answers)], assertions: &[Assertio
     let output = case.run_on(&text, "fix", keep.as_deref().as_slice());
     let document = output.json();
     let fixes = document["fixes"].as_array().unwrap_or_else(|| panic!("{document}"));
-    let agree = |(got, right): (&Json, &Json)| right.as_object().unwrap().iter().all(|(key, right)| close(&got[key], right));
+    let agree =
+        |(got, right): (&Json, &Json)| right.as_object().unwrap().iter().all(|(key, right)| close(&got[key], right));
     assert!(fixes.len() == expected.len() && fixes.iter().zip(&expected).all(agree), "{document}\n{}", json!(expected));
     output.exits(i32::from(is_hopeless));
     expected.len()

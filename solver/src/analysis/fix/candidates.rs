@@ -21,7 +21,7 @@ use crate::error::Halt;
 /// Past this many sums of one threshold's weights, only a sample of them is kept.
 const MOST_SUMS: usize = 2048;
 /// Past this many candidates in one cluster, fewer are taken around each cut point.
-const MOST_IN_CLUSTER: u64 = 1 << 14;
+const MOST_IN_CLUSTER: u64 = 2048;
 
 pub(super) struct Domain {
     pub(super) original: Value,

@@ -99,7 +99,9 @@ impl Problem {
         });
         let met = goals.map(|(goal, value)| if value { goal } else { circuit.dual(goal) });
         let all = circuit.and(met);
-        transfer(&circuit, all, target)
+        // Whoever uses the node keeps the atoms in order. Saying so again inside it would stall propagation.
+        let known = |node, _: &mut Circuit| only_orders_atoms(&circuit, node).then_some(Node::TRUE);
+        circuit.copy(&circuit.cone(&[all]), target, known).at(all)
     }
 
     /// The settings under which something satisfies `formula`, as a node of `target`.
@@ -155,6 +157,17 @@ impl Formula {
 
 fn transfer(from: &Circuit, root: Node, target: &mut Circuit) -> Node {
     from.copy(&from.cone(&[root]), target, |_, _| None).at(root)
+}
+
+/// Whether the node is `x >= low or x < high`, with `low <= high`.
+fn only_orders_atoms(circuit: &Circuit, node: Node) -> bool {
+    let (Gate::Or, &[one, other]) = (circuit.gate(node), circuit.operands(node)) else { return false };
+    [[one, other], [other, one]].into_iter().any(|pair| match pair.map(|operand| circuit.gate(operand)) {
+        [Gate::Input(Input::State(low, true)), Gate::Input(Input::State(high, false))] => {
+            low.variable == high.variable && low.at_least <= high.at_least
+        }
+        _ => false,
+    })
 }
 
 /// Satisfiable exactly when the claim fails for this outcome. `None` if the claim does not speak of it.

@@ -65,9 +65,9 @@ impl Analysis {
     pub fn repair(&self, changeable: &[VariableId]) -> Repair {
         let mut repair = Repair::default();
         repair.error = self.find_fixes(changeable, &mut repair).err();
-        repair.fixes.sort_by_cached_key(|fix| {
-            (fix.changes.len(), fix.changes.iter().copied().unzip::<_, _, Vec<_>, Vec<_>>())
-        });
+        repair
+            .fixes
+            .sort_by_cached_key(|fix| (fix.changes.len(), fix.changes.iter().copied().unzip::<_, _, Vec<_>, Vec<_>>()));
         repair
     }
 
@@ -91,7 +91,8 @@ impl Analysis {
         let problem = formula::Problem::new(symbolic, candidates, meter)?;
 
         search::minimal_changes(&problem, meter, |changes| {
-            let scenario = Scenario { config: original.config, overrides: [&original.overrides[..], &changes].concat() };
+            let scenario =
+                Scenario { config: original.config, overrides: [&original.overrides[..], &changes].concat() };
             let refuted = || Error::Internal(format!("{} is no fix", describe(&frozen, &changes)));
             let changed = match Analysis::new(frozen.clone(), &scenario, self.budget.clone()) {
                 Err(Error::Invalid(_)) => return Err(refuted()),

@@ -53,7 +53,8 @@ impl<'p, 'b> Search<'p, 'b> {
         let (mut circuit, mut solver) = (Circuit::default(), Solver::new(meter.budget()));
         for (&variable, domain) in &problem.candidates.domains {
             let mut atom = |at_least, holds| problem.candidates.atom(&mut circuit, Atom { variable, at_least }, holds);
-            let steps: Vec<_> = domain.values.windows(2).map(|pair| [atom(pair[0], true), atom(pair[1], false)]).collect();
+            let steps: Vec<_> =
+                domain.values.windows(2).map(|pair| [atom(pair[0], true), atom(pair[1], false)]).collect();
             for step in steps {
                 let literals = step.into_iter().flatten().map(|node| solver.literal(&circuit, node, meter));
                 let ordered = literals.collect::<Result<Vec<_>, _>>()?;
@@ -105,9 +106,11 @@ impl<'p, 'b> Search<'p, 'b> {
     /// nearest minimal changes, and rules out the supersets of all that work.
     fn settle(&mut self, mut settings: Settings, too_many: Node, meter: &mut Meter) -> Result<Changes, Halt> {
         let domains = &self.problem.candidates.domains;
-        let changed: Vec<VariableId> = domains.keys().copied().filter(|id| settings[id] != domains[id].original).collect();
+        let changed: Vec<VariableId> =
+            domains.keys().copied().filter(|id| settings[id] != domains[id].original).collect();
         let integers: Vec<VariableId> = changed.iter().copied().filter(|id| domains[id].is_integer).collect();
-        let part = |&id: &VariableId| if domains[&id].is_integer { self.changed(id) } else { self.has(id, settings[&id]) };
+        let part =
+            |&id: &VariableId| if domains[&id].is_integer { self.changed(id) } else { self.has(id, settings[&id]) };
         let mut parts: Vec<Node> = changed.iter().map(part).collect();
         if !integers.is_empty() {
             parts.push(self.working_values(&settings, &integers, meter)?);
@@ -124,7 +127,12 @@ impl<'p, 'b> Search<'p, 'b> {
     }
 
     /// Exactly the values of `integers` that work while the other settings stay as they are.
-    fn working_values(&mut self, settings: &Settings, integers: &[VariableId], meter: &mut Meter) -> Result<Node, Halt> {
+    fn working_values(
+        &mut self,
+        settings: &Settings,
+        integers: &[VariableId],
+        meter: &mut Meter,
+    ) -> Result<Node, Halt> {
         let problem = self.problem;
         let fixed = |variable| settings.get(&variable).copied().filter(|_| integers.binary_search(&variable).is_err());
         let mut parts = vec![problem.project(problem.admissible.under(fixed, meter)?, &mut self.circuit, meter)?];

@@ -144,12 +144,20 @@ impl Rewriter<'_> {
         let is_state = matches!(left, Operand::Variable(id) if self.frozen.variables[id].kind == VariableKind::State);
         let kind = match (self.follower(&Fixed::Read(left), params), self.follower(&right, params)) {
             (None, None) => ExprKind::Compare(left, how, right),
-            (Some(Follower { setting, table: None }), None) => ExprKind::Compare(Operand::Variable(setting), how, right),
+            (Some(Follower { setting, table: None }), None) => {
+                ExprKind::Compare(Operand::Variable(setting), how, right)
+            }
             (None, Some(Follower { setting, table: None })) if !is_state => {
                 ExprKind::Compare(Operand::Variable(setting), flipped(how), Fixed::Read(left))
             }
             (_, Some(right)) => {
-                return self.cases(&right, Comparison::Equal, span, |this, value| {
+                // What is below a candidate is below every higher one, and such cases propagate better.
+                let guard = match (how, &right.table) {
+                    (Comparison::Less | Comparison::LessOrEqual, None) => Comparison::GreaterOrEqual,
+                    (Comparison::Greater | Comparison::GreaterOrEqual, None) => Comparison::LessOrEqual,
+                    _ => Comparison::Equal,
+                };
+                return self.cases(&right, guard, span, |this, value| {
                     this.comparison(left, how, Fixed::Literal(value), params, span)
                 });
             }
