@@ -45,7 +45,9 @@ impl Baseline {
         let text = decode(bytes).map_err(|_| invalid("it is not UTF-8".to_owned()))?;
         let document: Document = serde_json::from_str(&text).map_err(|error| invalid(error.to_string()))?;
         if document.version != 1 {
-            return Err(invalid(format!("it has version {}, and this release reads version 1", document.version)).into());
+            return Err(
+                invalid(format!("it has version {}, and this release reads version 1", document.version)).into()
+            );
         }
         let failures = document.results.into_iter().filter(|entry| entry.verdict == Word::Fails);
         Ok(Baseline(failures.map(|entry| (entry.assertion, entry.config)).collect()))

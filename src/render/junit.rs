@@ -47,7 +47,9 @@ fn totals(name: &str, cases: &[Case]) -> String {
 
 fn case(case: &Case) -> String {
     let lines: Vec<String> = case.detail.trim_end().lines().map(markup).collect();
-    let element = |tag: &str| format!(r#"<{tag} message="{}">{}</{tag}>"#, lines.first().map_or("", String::as_str), lines.join("\n"));
+    let element = |tag: &str| {
+        format!(r#"<{tag} message="{}">{}</{tag}>"#, lines.first().map_or("", String::as_str), lines.join("\n"))
+    };
     let content = match case.status {
         Status::Passed if lines.is_empty() => String::new(),
         Status::Passed => format!("<system-out>{}</system-out>", lines.join("\n")),
@@ -56,5 +58,8 @@ fn case(case: &Case) -> String {
         Status::Skipped => element("skipped"),
     };
     let [name, suite, file] = [&case.name, &case.suite, &case.file].map(|text| markup(text));
-    format!("    <testcase name=\"{name}\" classname=\"{suite}\" file=\"{file}\" line=\"{}\">{content}</testcase>\n", case.line)
+    format!(
+        "    <testcase name=\"{name}\" classname=\"{suite}\" file=\"{file}\" line=\"{}\">{content}</testcase>\n",
+        case.line
+    )
 }

@@ -86,5 +86,9 @@ fn location((sources, span): (&Sources, Span)) -> Json {
 fn uri(name: &str) -> String {
     let path = name.replace(std::path::MAIN_SEPARATOR, "/");
     let encoded = utf8_percent_encode(path.trim_start_matches("./"), NOT_IN_A_PATH).to_string();
-    if std::path::Path::new(name).is_absolute() { format!("file:///{}", encoded.trim_start_matches('/')) } else { encoded }
+    if std::path::Path::new(name).is_absolute() {
+        format!("file:///{}", encoded.trim_start_matches('/'))
+    } else {
+        encoded
+    }
 }

@@ -32,7 +32,9 @@ impl VerdictsFormat for Sarif<'_> {
         let (level, word) = match decision.verdict {
             Some(Verdict::Holds { vacuous: false }) => return None,
             Some(Verdict::Holds { vacuous: true }) => (Level::Warning, "holds"),
-            Some(Verdict::Fails(_)) => (if decision.accepted == Some(true) { Level::Note } else { Level::Error }, "fails"),
+            Some(Verdict::Fails(_)) => {
+                (if decision.accepted == Some(true) { Level::Note } else { Level::Error }, "fails")
+            }
             None => (Level::Warning, "is unknown"),
         };
         self.is_complete &= decision.verdict.is_some();

@@ -21,18 +21,25 @@ fn sarif_points_at_each_assertion_that_needs_attention() {
     assert_eq!(log["version"], "2.1.0");
     let run = &log["runs"][0];
     let results = run["results"].as_array().unwrap();
-    let summary: Vec<_> = results.iter().map(|r| json!([r["ruleId"], r["level"], r["partialFingerprints"]["authlens/v1"]])).collect();
+    let summary: Vec<_> =
+        results.iter().map(|r| json!([r["ruleId"], r["level"], r["partialFingerprints"]["authlens/v1"]])).collect();
     let odd = "<b>&\"{0}";
     let expected = json!([
-        ["two", "error", "loose"], ["idle", "warning", "loose"], [odd, "error", "loose"],
-        ["idle", "warning", "tight"], [odd, "warning", "tight"],
+        ["two", "error", "loose"],
+        ["idle", "warning", "loose"],
+        [odd, "error", "loose"],
+        ["idle", "warning", "tight"],
+        [odd, "warning", "tight"],
     ]);
     assert_eq!(json!(summary), expected);
     let place = &results[0]["locations"][0]["physicalLocation"];
     assert_eq!(place["region"], json!({"startLine": 7, "startColumn": 13, "endLine": 7, "endColumn": 34}));
     assert_eq!(place["artifactLocation"]["uri"], "%3Cstdin%3E");
     for result in results {
-        assert_eq!(run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"], result["ruleId"]);
+        assert_eq!(
+            run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"],
+            result["ruleId"]
+        );
     }
     assert_eq!(run["tool"]["driver"]["rules"][0]["shortDescription"]["text"], "Nobody acts [alone] (javascript:1).");
     assert!(results[2]["message"]["text"].as_str().unwrap().starts_with("<b>&\"{{0}} fails"));
@@ -45,7 +52,9 @@ fn junit_has_a_case_for_each_verdict() {
     let root = document.root_element();
     assert_eq!(["tests", "failures", "errors"].map(|name| root.attribute(name).unwrap()), ["6", "2", "0"]);
     let failures = document.descendants().filter(|node| node.has_tag_name("failure"));
-    let failed: Vec<_> = failures.map(|node| ["classname", "name", "line"].map(|name| node.parent().unwrap().attribute(name).unwrap())).collect();
+    let failed: Vec<_> = failures
+        .map(|node| ["classname", "name", "line"].map(|name| node.parent().unwrap().attribute(name).unwrap()))
+        .collect();
     assert_eq!(failed, [["loose", "two", "7"], ["loose", "<b>&\"{0}", "9"]]);
 }
 
@@ -70,10 +79,16 @@ fn a_baseline_accepts_only_its_own_failures() {
     let again = with_baseline(&known, MODEL, &["--format", "json"]).exits(0).json();
     assert_eq!((&again["results"][0]["verdict"], &again["results"][0]["accepted"]), (&json!("fails"), &json!(true)));
     assert!(with_baseline(&known, MODEL, &[]).exits(0).stdout.contains("2 fail as in the baseline"));
-    assert!(with_baseline(&known, MODEL, &["--format", "junit"]).exits(0).stdout.contains(r#"failures="0" errors="0" skipped="2""#));
+    assert!(
+        with_baseline(&known, MODEL, &["--format", "junit"])
+            .exits(0)
+            .stdout
+            .contains(r#"failures="0" errors="0" skipped="2""#)
+    );
 
     // The same assertion, failing in another configuration, is new.
-    let log = with_baseline(&known, &MODEL.replace("open = false", "open = true"), &["--format", "sarif"]).exits(1).json();
+    let log =
+        with_baseline(&known, &MODEL.replace("open = false", "open = true"), &["--format", "sarif"]).exits(1).json();
     let results = log["runs"][0]["results"].as_array().unwrap();
     let states: Vec<_> = results.iter().filter_map(|result| result["baselineState"].as_str()).collect();
     assert_eq!(states, ["unchanged", "unchanged", "new", "new"]);

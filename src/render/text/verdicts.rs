@@ -7,8 +7,8 @@ use authlens_solver::{Counterexample, Verdict};
 use super::{Paint, circumstances, counted, explain, grouped};
 use crate::render::Decision;
 use crate::render::escape::{actor_label, label, printable};
-use crate::render::verdicts::VerdictsFormat;
 use crate::render::table::{Align, column_width, pad};
+use crate::render::verdicts::VerdictsFormat;
 
 /// The column of verdicts, with the gap after it.
 const VERDICT_WIDTH: usize = 9;
@@ -42,7 +42,9 @@ impl<'a> Verdicts<'a> {
         let (tally, color, word): (_, fn(Paint, &str) -> String, _) = match &decision.verdict {
             Some(Verdict::Holds { vacuous: false }) => (&mut self.holds, Paint::good, "holds"),
             Some(Verdict::Holds { vacuous: true }) => (&mut self.vacuous, Paint::doubtful, "holds"),
-            Some(Verdict::Fails(_)) if decision.accepted == Some(true) => (&mut self.accepted, Paint::doubtful, "accepted"),
+            Some(Verdict::Fails(_)) if decision.accepted == Some(true) => {
+                (&mut self.accepted, Paint::doubtful, "accepted")
+            }
             Some(Verdict::Fails(_)) => (&mut self.fails, Paint::bad, "fails"),
             None => (&mut self.unknown, Paint::doubtful, "unknown"),
         };
@@ -56,7 +58,9 @@ impl<'a> Verdicts<'a> {
         }
         text += &format!("{}\n", one_line(model.sources.snippet(assertion.span)));
         if decision.verdict.is_some() {
-            text.extend(detail(model, decision, paint).lines().map(|line| format!("{indent}{:VERDICT_WIDTH$}{line}\n", "")));
+            text.extend(
+                detail(model, decision, paint).lines().map(|line| format!("{indent}{:VERDICT_WIDTH$}{line}\n", "")),
+            );
         }
         text
     }
