@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use authlens_grammar::source::read_limited;
-use authlens_grammar::{Diagnostic, DiskLoader, Extras, Loader, Root};
+use authlens_grammar::{Diagnostic, DiskLoader, Extras, Loader, Program, Root};
 
 use super::progress::Progress;
 use super::session::{Fault, Session};
@@ -16,15 +16,31 @@ const STDIN_NAME: &str = "<stdin>";
 /// Reads and checks a model. It is never freed, since dropping a large one would only delay the exit.
 pub(super) fn load(session: &Session, path: &Path, extras: Extras) -> Result<&'static Directory, Fault> {
     let (path, progress) = (path.to_owned(), session.progress.clone());
-    session.within_budget(move || {
-        let root = if is_stdin(&path) {
-            Root::Text { name: STDIN_NAME.to_owned(), bytes: read_stdin(&progress)? }
-        } else {
-            standard_name(&path).map_or(Root::Path(path), Root::Standard)
-        };
-        let model = authlens_grammar::check(&authlens_grammar::read(root, &loader()), &extras)?;
-        Ok(&*Box::leak(Box::new(Directory::new(model))))
-    })
+    session.within_budget(move || directory(&program(path, &progress)?, &extras))
+}
+
+/// The first half of [`load`], for a model that is checked under several extras but can be read only once.
+pub(super) fn parse(session: &Session, path: &Path) -> Result<&'static Program, Fault> {
+    let (path, progress) = (path.to_owned(), session.progress.clone());
+    session.within_budget(move || Ok(&*Box::leak(Box::new(program(path, &progress)?))))
+}
+
+/// The second half of [`load`].
+pub(super) fn check(session: &Session, program: &'static Program, extras: Extras) -> Result<&'static Directory, Fault> {
+    session.within_budget(move || directory(program, &extras))
+}
+
+fn program(path: PathBuf, progress: &Progress) -> Result<Program, Fault> {
+    let root = if is_stdin(&path) {
+        Root::Text { name: STDIN_NAME.to_owned(), bytes: read_stdin(progress)? }
+    } else {
+        standard_name(&path).map_or(Root::Path(path), Root::Standard)
+    };
+    Ok(authlens_grammar::read(root, &loader()))
+}
+
+fn directory(program: &Program, extras: &Extras) -> Result<&'static Directory, Fault> {
+    Ok(Box::leak(Box::new(Directory::new(authlens_grammar::check(program, extras)?))))
 }
 
 /// The name and the content of a file that is not a model.
