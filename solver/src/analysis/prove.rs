@@ -12,7 +12,7 @@ use crate::circuit::{Circuit, Input, Node, Shrinker, Weight};
 use crate::compile::{Compiler, Cone, World};
 use crate::error::{Error, Halt};
 use crate::eval::{Evaluator, Scope};
-use crate::sat::{self, Assignment};
+use crate::sat::{self, Assignment, Formula, Question};
 use crate::state::{Constraint, State};
 
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ impl Analysis {
 }
 
 impl Obligation {
-    fn new(analysis: &Analysis, compiler: &mut Compiler, id: AssertionId) -> Result<Self, Halt> {
+    pub(super) fn new(analysis: &Analysis, compiler: &mut Compiler, id: AssertionId) -> Result<Self, Halt> {
         let meter = &mut Meter::new(&analysis.budget);
         let model = analysis.model();
         let assertion = &model.assertions[id];
@@ -124,7 +124,7 @@ impl Obligation {
     }
 
     /// Values for nodes that can be had together exactly when the claim fails for this outcome.
-    fn violation(&self, case: &Case) -> (Circuit, Vec<(Node, bool)>) {
+    fn violation(&self, case: &Case) -> Question {
         let claim = self.claim();
         let roots = [case.selected, case.realised, case.needed];
         let (mut circuit, roots) = match claim {
@@ -141,6 +141,28 @@ impl Obligation {
             Claim::Can(_) | Claim::Cannot(_) => (Node::TRUE, true),
         };
         (circuit, vec![(roots[0], true), (roots[1], matches!(claim, Claim::Needs(_) | Claim::Cannot(_))), last])
+    }
+
+    /// A formula that is satisfiable exactly when the claim fails.
+    pub(super) fn formula(&self, meter: &mut Meter) -> Result<Formula, Halt> {
+        let question = |case| match self.claim() {
+            Claim::Needs(_) | Claim::Survives(_) => self.violation(case),
+            Claim::Can(_) | Claim::Cannot(_) => self.unfolded_violation(case),
+        };
+        sat::any_of(self.cases.iter().map(question), meter)
+    }
+
+    /// For `can` and `cannot`. Putting the coalition into the circuit would often leave a proof nothing to show.
+    fn unfolded_violation(&self, case: &Case) -> Question {
+        let (mut circuit, roots) = case.cone.circuit.restrict(&[case.selected, case.realised], |_| None);
+        let (mut inside, mut outside) = (Vec::new(), Vec::new());
+        for (member, &actor) in case.cone.members.iter().enumerate() {
+            let side = if self.coalition.contains(actor) { &mut inside } else { &mut outside };
+            side.push(circuit.member(member as u32));
+        }
+        let (all_inside, any_outside) = (circuit.and(inside), circuit.or(outside));
+        let realises = matches!(self.claim(), Claim::Cannot(_));
+        (circuit, vec![(roots[0], true), (roots[1], realises), (all_inside, true), (any_outside, false)])
     }
 
     /// Whether this outcome keeps the claim from being vacuous.
@@ -203,28 +225,36 @@ impl Obligation {
         Ok(Counterexample { outcome: case.outcome, state, matters, route, members: members.iter().collect() })
     }
 
-    /// Replays a counterexample on the model itself.
     pub(crate) fn confirms(&self, counterexample: &Counterexample, meter: &mut Meter) -> Result<bool, Halt> {
-        let Counterexample { outcome, state, members, .. } = counterexample;
-        let assertion = &self.world.model().assertions[self.assertion];
-        let named: ActorSet = members.iter().copied().collect();
-        let coalition = match assertion.claim {
-            Claim::Survives(_) => self.world.roster.everyone().difference(&named),
-            _ => named,
-        };
-        let mut evaluator = Evaluator::new(&self.world, state, &coalition, meter);
-        let scope = Scope::of(*outcome);
-        if !evaluator.state_is_admissible()?
-            || !assertion.when.map_or(Ok(true), |when| evaluator.holds(when, &scope))?
-        {
-            return Ok(false);
-        }
-        let realises = evaluator.realises(*outcome)?;
-        Ok(match assertion.claim {
-            Claim::Needs(needed) => realises && !evaluator.holds(needed, &Scope { in_person: true, ..scope })?,
-            Claim::Cannot(_) => realises && coalition.difference(&self.coalition).is_empty(),
-            Claim::Can(_) => !realises && coalition == self.coalition,
-            Claim::Survives(dropouts) => !realises && members.len() as u64 <= dropouts,
-        })
+        breaks(&self.world, self.assertion, counterexample, meter)
     }
+}
+
+/// Replays a counterexample on the model itself.
+pub(super) fn breaks(
+    world: &World,
+    assertion: AssertionId,
+    counterexample: &Counterexample,
+    meter: &mut Meter,
+) -> Result<bool, Halt> {
+    let Counterexample { outcome, state, members, .. } = counterexample;
+    let assertion = &world.model().assertions[assertion];
+    let named: ActorSet = members.iter().copied().collect();
+    let (coalition, claimed) = match assertion.claim {
+        Claim::Survives(_) => (world.roster.everyone().difference(&named), ActorSet::default()),
+        Claim::Can(set) | Claim::Cannot(set) => (named, world.roster.members(set, &[], meter)?),
+        Claim::Needs(_) => (named, ActorSet::default()),
+    };
+    let mut evaluator = Evaluator::new(world, state, &coalition, meter);
+    let scope = Scope::of(*outcome);
+    if !evaluator.state_is_admissible()? || !assertion.when.map_or(Ok(true), |when| evaluator.holds(when, &scope))? {
+        return Ok(false);
+    }
+    let realises = evaluator.realises(*outcome)?;
+    Ok(match assertion.claim {
+        Claim::Needs(needed) => realises && !evaluator.holds(needed, &Scope { in_person: true, ..scope })?,
+        Claim::Cannot(_) => realises && coalition.difference(&claimed).is_empty(),
+        Claim::Can(_) => !realises && coalition == claimed,
+        Claim::Survives(dropouts) => !realises && members.len() as u64 <= dropouts,
+    })
 }

@@ -28,13 +28,23 @@ impl Not for Literal {
     }
 }
 
-pub(crate) struct Clauses {
-    pub(crate) variables: i32,
+/// Clauses over the variables from 1 to `variables`.
+pub struct Formula {
+    pub variables: i32,
     /// Each clause ends with a 0.
-    pub(crate) literals: Vec<i32>,
+    pub literals: Vec<i32>,
 }
 
-impl Clauses {
+impl Formula {
+    /// It says only that [`Literal::TRUE`] is true.
+    pub(super) fn new() -> Self {
+        Formula { variables: 1, literals: vec![Literal::TRUE.0, 0] }
+    }
+
+    pub fn clauses(&self) -> impl Iterator<Item = &[i32]> {
+        self.literals.split_inclusive(|&number| number == 0).map(|clause| &clause[..clause.len() - 1])
+    }
+
     pub(crate) fn fresh(&mut self) -> Literal {
         self.variables += 1;
         Literal(self.variables)
@@ -69,20 +79,33 @@ impl Clauses {
 
 /// Encodes the nodes of one circuit as they are asked for.
 pub(crate) struct Encoder {
-    pub(crate) clauses: Clauses,
+    pub(crate) clauses: Formula,
     pub(crate) members: Vec<(u32, Literal)>,
     pub(crate) atoms: hashbrown::HashMap<Atom, Literal>,
     literals: Vec<Option<Literal>>,
+    /// For each encoded node, the first member below it, by the order in which members were encoded.
+    leaders: Vec<usize>,
     counters: Counters,
 }
 
 impl Encoder {
     pub(crate) fn new() -> Self {
+        Self::extending(Formula::new())
+    }
+
+    /// For a formula that is only written out: it adds large counts in binary, which is small and slow to solve.
+    pub(crate) fn compact() -> Self {
+        Encoder { counters: Counters::compact(), ..Self::new() }
+    }
+
+    /// Its variables are apart from those that `clauses` has.
+    pub(super) fn extending(clauses: Formula) -> Self {
         Encoder {
-            clauses: Clauses { variables: 1, literals: vec![Literal::TRUE.0, 0] },
+            clauses,
             members: Vec::new(),
             atoms: hashbrown::HashMap::new(),
             literals: vec![Some(Literal::FALSE), Some(Literal::TRUE)],
+            leaders: Vec::new(),
             counters: Counters::default(),
         }
     }
@@ -102,6 +125,7 @@ impl Encoder {
 
     pub(crate) fn literal(&mut self, circuit: &Circuit, root: Node, meter: &mut Meter) -> Result<Literal, Halt> {
         self.literals.resize(circuit.len(), None);
+        self.leaders.resize(circuit.len(), usize::MAX);
         let known = |literals: &[Option<Literal>], node: Node| literals[node.index()].unwrap_or(Literal::FALSE);
         for node in circuit.cone_above(&[root], |node| self.literals[node.index()].is_some()) {
             if self.literals[node.index()].is_some() {
@@ -109,6 +133,8 @@ impl Encoder {
             }
             let operands: Vec<Literal> = circuit.operands(node).iter().map(|&o| known(&self.literals, o)).collect();
             meter.tick(4 + 4 * operands.len())?;
+            let leaders = circuit.operands(node).iter().map(|operand| self.leaders[operand.index()]);
+            self.leaders[node.index()] = leaders.min().unwrap_or(usize::MAX);
             let literal = match circuit.gate(node) {
                 Gate::Constant(value) => Literal::TRUE.is(value),
                 Gate::Input(Input::State(atom, holds)) => {
@@ -116,18 +142,24 @@ impl Encoder {
                 }
                 Gate::Input(Input::Member(member) | Input::Pending(member)) => {
                     let literal = self.clauses.fresh();
+                    self.leaders[node.index()] = self.members.len();
                     self.members.push((member, literal));
                     literal
                 }
                 Gate::And => self.clauses.all(&operands),
                 Gate::Or => self.clauses.any(&operands),
                 Gate::Threshold { need, weights } => {
-                    let nodes = circuit.operands(node);
+                    // Counters of keys and of their holders agree quickly only if they go in the same order.
+                    let mut items: Vec<_> =
+                        circuit.operands(node).iter().copied().zip(weights.iter().copied()).collect();
+                    items.sort_by_key(|item| self.leaders[item.0.index()]);
+                    let (nodes, weights): (Vec<Node>, Vec<_>) = items.into_iter().unzip();
+                    let operands: Vec<Literal> = nodes.iter().map(|&node| known(&self.literals, node)).collect();
                     let implies_previous = |position: usize| {
                         circuit.gate(nodes[position]) == Gate::And
                             && circuit.operands(nodes[position]).binary_search(&nodes[position - 1]).is_ok()
                     };
-                    self.counters.threshold(&mut self.clauses, need, &operands, weights, implies_previous, meter)?
+                    self.counters.threshold(&mut self.clauses, need, &operands, &weights, implies_previous, meter)?
                 }
             };
             self.literals[node.index()] = Some(literal);

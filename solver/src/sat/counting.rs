@@ -6,12 +6,14 @@ use std::collections::{BTreeMap, VecDeque};
 
 use hashbrown::HashMap;
 
-use super::cnf::{Clauses, Literal};
+use super::cnf::{Formula, Literal};
 use crate::budget::Meter;
 use crate::circuit::{ThresholdFold, Weight};
 use crate::error::Halt;
 
 const LARGEST_DIAGRAM: u64 = 300_000;
+/// Inputs times outputs, in a compact encoding.
+const LARGEST_TOTALIZER: usize = 250_000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Counter {
@@ -27,18 +29,30 @@ pub(super) struct Counters {
     counters: Vec<(Counter, usize)>,
     numbers: HashMap<Counter, usize>,
     outputs: HashMap<(usize, usize), Literal>,
+    is_compact: bool,
 }
 
 impl Counters {
+    pub(super) fn compact() -> Self {
+        Counters { is_compact: true, ..Self::default() }
+    }
+
     pub(super) fn threshold(
         &mut self,
-        clauses: &mut Clauses,
+        clauses: &mut Formula,
         need: Weight,
         operands: &[Literal],
         weights: &[Weight],
         implies_previous: impl Fn(usize) -> bool,
         meter: &mut Meter,
     ) -> Result<Literal, Halt> {
+        if self.is_compact {
+            let margin = need.min(weights.iter().sum::<Weight>() - need).min(operands.len() as Weight) as usize;
+            if operands.len().saturating_mul(margin) > LARGEST_TOTALIZER {
+                meter.tick(operands.len() * 256)?;
+                return Ok(added(clauses, need, operands, weights));
+            }
+        }
         let mut groups: BTreeMap<Reverse<Weight>, Vec<Vec<Literal>>> = BTreeMap::new();
         for (position, (&operand, &weight)) in operands.iter().zip(weights).enumerate() {
             let runs = groups.entry(Reverse(weight)).or_default();
@@ -94,7 +108,7 @@ impl Counters {
     /// Outputs are made when first asked for, so a need near either end costs little.
     fn at_least(
         &mut self,
-        clauses: &mut Clauses,
+        clauses: &mut Formula,
         counter: usize,
         count: usize,
         meter: &mut Meter,
@@ -127,7 +141,7 @@ impl Counters {
 }
 
 /// Adds the weights in binary, column by column, and compares the sum with `need` on the way up.
-fn added(clauses: &mut Clauses, need: Weight, operands: &[Literal], weights: &[Weight]) -> Literal {
+fn added(clauses: &mut Formula, need: Weight, operands: &[Literal], weights: &[Weight]) -> Literal {
     let total: Weight = weights.iter().sum();
     let mut column = VecDeque::new();
     let mut enough = Literal::TRUE;
@@ -168,7 +182,7 @@ mod tests {
         fn adders_agree_with_the_sum(weights in prop::collection::vec(1..1u128 << 70, 1..7), taken: u8, goal: u8) {
             let sum_of = |mask: u8| weights.iter().enumerate().filter(|(i, _)| mask >> i & 1 == 1).map(|(_, w)| w).sum::<u128>();
             let need = sum_of(goal).max(1);
-            let mut clauses = Clauses { variables: 1, literals: vec![1, 0] };
+            let mut clauses = Formula::new();
             let operands: Vec<Literal> = weights.iter().map(|_| clauses.fresh()).collect();
             let enough = added(&mut clauses, need, &operands, &weights);
             operands.iter().enumerate().for_each(|(i, operand)| clauses.add([operand.is(taken >> i & 1 == 1)]));

@@ -2,15 +2,19 @@
 
 mod cnf;
 mod counting;
+mod refute;
+mod rounding;
 mod solver;
 
-pub(crate) use cnf::Literal;
+pub use cnf::Formula;
+pub(crate) use cnf::{Encoder, Literal};
+pub(crate) use refute::refute;
 pub(crate) use solver::Solver;
 
 use crate::budget::Meter;
 use crate::circuit::{Atom, Circuit, Node};
 use crate::error::Halt;
-use crate::reduce::Quotient;
+use rounding::Counted;
 
 /// Values for a circuit's inputs. Those that it does not mention do not matter.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +22,27 @@ pub(crate) struct Assignment {
     /// The members that are in, ascending.
     pub(crate) members: Vec<u32>,
     pub(crate) atoms: Vec<(Atom, bool)>,
+}
+
+/// A circuit, and values for some of its nodes.
+pub(crate) type Question = (Circuit, Vec<(Node, bool)>);
+
+/// A formula that is satisfiable exactly when [`satisfy`] finds inputs for one of the questions.
+pub(crate) fn any_of(questions: impl Iterator<Item = Question>, meter: &mut Meter) -> Result<Formula, Halt> {
+    let (mut formula, mut choices) = (Formula::new(), Vec::new());
+    for (circuit, goals) in questions {
+        let quotient = Counted::new(&circuit, &goals, meter)?.quotient;
+        let mut encoder = Encoder::extending(formula);
+        let chosen = encoder.clauses.fresh();
+        for (&root, &(_, value)) in quotient.roots.iter().zip(&goals) {
+            let literal = encoder.literal(&quotient.circuit, root, meter)?;
+            encoder.clauses.add([!chosen, literal.is(value)]);
+        }
+        formula = encoder.clauses;
+        choices.push(chosen);
+    }
+    formula.add(choices);
+    Ok(formula)
 }
 
 /// Inputs under which each node has the value paired with it.
@@ -32,12 +57,11 @@ pub(crate) fn satisfy(
     if goals.iter().all(|(node, _)| node.is_constant()) {
         return Ok(Some(Assignment::default()));
     }
-    // Asking only how many of a class take part keeps counting claims from being pigeonhole problems.
-    let roots: Vec<Node> = goals.iter().map(|goal| goal.0).collect();
-    let quotient = Quotient::new(circuit, &roots, |_, _| true, meter)?;
+    let counted = Counted::new(circuit, goals, meter)?;
+    let quotient = &counted.quotient;
     let mut solver = Solver::new(meter.budget());
     for (&root, &(_, value)) in quotient.roots.iter().zip(goals) {
         solver.require(&quotient.circuit, root, value, meter)?;
     }
-    Ok(solver.solve(&[], meter)?.map(|found| Assignment { members: quotient.members_for(&found.members), ..found }))
+    Ok(solver.solve(&[], meter)?.map(|found| Assignment { members: counted.members_for(&found.members), ..found }))
 }

@@ -1,4 +1,4 @@
-//! The only module that speaks to varisat.
+//! Incremental solving. Only this module and `refute` speak to varisat.
 
 use std::cell::Cell;
 use std::io;

@@ -1,1 +1,92 @@
-//! The certificate analysis.
+//! Evidence for verdicts that can be checked without searching.
+//!
+//! A claim that holds has a formula and a DRAT proof that the formula is unsatisfiable. A claim that fails has a
+//! counterexample, which the plain evaluator replays.
+
+mod dimacs;
+mod drat;
+mod flaw;
+mod propagate;
+
+use authlens_grammar::model::{ActorId, AssertionId, OutcomeId, Value, VariableId};
+
+pub use crate::sat::Formula;
+pub use drat::check_refutation;
+pub use flaw::{Flaw, Part};
+
+use super::prove::{self, Obligation};
+use super::{Analysis, Counterexample};
+use crate::budget::Meter;
+use crate::circuit::Atom;
+use crate::compile::Compiler;
+use crate::error::Error;
+use crate::sat;
+use crate::state::State;
+
+/// The version of the map from a model and a claim to a formula.
+///
+/// A stored proof fits one formula, clause for clause. So raise this with any change to the clauses, their order or
+/// their variables' numbers, be it in `compile`, `circuit`, `reduce::symmetry`, `Obligation::formula` or `sat`. The
+/// certificates in `tests/certificates/v1` stop verifying on such a change.
+pub const ENCODING: u64 = 1;
+
+pub struct Refutation {
+    pub formula: Formula,
+    /// In DRAT's text form.
+    pub proof: Vec<u8>,
+}
+
+/// A counterexample as a certificate gives it.
+pub struct Replay {
+    pub outcome: OutcomeId,
+    /// Each state variable, with a value of its type.
+    pub state: Vec<(VariableId, Value)>,
+    /// The coalition, or for `survives` those that drop out. No roles.
+    pub members: Vec<ActorId>,
+}
+
+impl Analysis {
+    /// Proves a claim that is known to hold. The proof has passed the checker.
+    pub fn refutation(&self, assertion: AssertionId) -> Result<Refutation, Error> {
+        let meter = &mut Meter::new(&self.budget);
+        let name = &self.model().assertions[assertion].name.text;
+        let formula = self.claim_formula(assertion, meter)?;
+        let proof = sat::refute(&formula, meter)?
+            .ok_or_else(|| Error::Internal(format!("`{name}` holds, but its certificate's formula is satisfiable")))?;
+        drat::check(&formula.literals, &proof, meter)?
+            .map_err(|flaw| Error::Internal(format!("in the certificate of `{name}`, {flaw}")))?;
+        Ok(Refutation { formula, proof })
+    }
+
+    /// Whether `formula` is the one that this scenario gives the claim, and `proof` refutes it.
+    pub fn check_proof(&self, assertion: AssertionId, formula: &[u8], proof: &[u8]) -> Result<Result<(), Flaw>, Error> {
+        let meter = &mut Meter::new(&self.budget);
+        Ok(match dimacs::formula(formula, meter)? {
+            Ok(literals) if literals == self.claim_formula(assertion, meter)?.literals => {
+                drat::check(&literals, proof, meter)?
+            }
+            Ok(_) => Err(Flaw::OtherFormula),
+            Err(flaw) => Err(flaw),
+        })
+    }
+
+    /// Whether the claim does fail for this outcome, state and members.
+    pub fn check_counterexample(&self, assertion: AssertionId, replay: &Replay) -> Result<Result<(), Flaw>, Error> {
+        let (model, outcome) = (self.model(), replay.outcome);
+        let is_covered =
+            model.assertions[assertion].target.map_or(model.outcomes[outcome].weight > 0.0, |target| target == outcome);
+        let atoms: Vec<_> =
+            replay.state.iter().map(|&(variable, at_least)| (Atom { variable, at_least }, true)).collect();
+        let (state, members) = (State::default().with(model, &atoms), replay.members.clone());
+        let counterexample = Counterexample { outcome, state, matters: Vec::new(), route: None, members };
+        let breaks =
+            is_covered && prove::breaks(&self.world, assertion, &counterexample, &mut Meter::new(&self.budget))?;
+        Ok(if breaks { Ok(()) } else { Err(Flaw::NoCounterexample) })
+    }
+
+    /// Compiles afresh, since a shared compiler numbers its nodes by what it was asked before.
+    fn claim_formula(&self, assertion: AssertionId, meter: &mut Meter) -> Result<Formula, Error> {
+        let mut compiler = Compiler::new(self.world.clone(), meter)?;
+        Ok(Obligation::new(self, &mut compiler, assertion)?.formula(meter)?)
+    }
+}
