@@ -7,6 +7,7 @@ use authlens_grammar::{Diagnostic, Extras};
 use authlens_solver::{Error, Obligation, Verdict, in_order};
 use clap::Args;
 
+use super::certificates::Certifier;
 use super::input;
 use super::options::Format;
 use super::scenario::{ScenarioOptions, select};
@@ -27,6 +28,10 @@ pub(super) struct Prove {
     #[arg(long, value_name = "TEXT", conflicts_with = "assertions")]
     claim: Vec<String>,
 
+    /// Write a proof of each claim that holds, and a counterexample to each that fails, for `verify`
+    #[arg(long, value_name = "DIR")]
+    certificate: Option<PathBuf>,
+
     /// How to print the verdicts
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -45,6 +50,9 @@ impl Prove {
         let model = &*names.model;
         let assertions = select(&model.assertions, &self.assertions, |name| names.assertion(name))?;
         let configurations = self.scenario.analyze(session, names)?;
+        let (scenarios, claims) = ((&self.scenario, configurations), (&assertions[..], &self.claim[..]));
+        let certifier = self.certificate.as_ref().map(|path| Certifier::open(session, path, names, scenarios, claims));
+        let certifier = certifier.transpose()?;
         if assertions.is_empty() {
             let warning = Diagnostic::warning("no-assertions", "the model has no assertion, so nothing is proved");
             return session.warn(&model.sources, vec![warning.help("add an `assert`, or give a claim with `--claim`")]);
@@ -63,7 +71,11 @@ impl Prove {
         let as_json = json::Verdicts::new(model);
         let (mut any_fails, mut is_sound) = (false, true);
         in_order(&budget, jobs, decide, |(config, assertion, verdict)| {
-            let verdict = verdict.map_err(|error| is_sound = session.record(Fault::from_solver(error, model))).ok();
+            let mut verdict = verdict.map_err(|error| Fault::from_solver(error, model));
+            if let Some(certifier) = &certifier {
+                verdict = verdict.and_then(|verdict| certifier.certify(config, assertion, verdict));
+            }
+            let verdict = verdict.map_err(|fault| is_sound = session.record(fault)).ok();
             any_fails |= matches!(verdict, Some(Verdict::Fails(_)));
             if is_sound && session.out.is_open() {
                 let decision = Decision { config, assertion, verdict };
@@ -73,7 +85,7 @@ impl Prove {
                 };
             }
             // When nobody reads any more, the exit code still has to be right.
-            is_sound && (session.out.is_open() || !any_fails)
+            is_sound && (session.out.is_open() || !any_fails || certifier.is_some())
         });
         if any_fails {
             session.record_failing_claim();

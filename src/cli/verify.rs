@@ -1,13 +1,150 @@
 //! `authlens verify`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use authlens_grammar::model::{Assertion, AssertionId};
+use authlens_grammar::{Diagnostic, Extras, Model};
+use clap::Args;
+
+use super::certificates::{Checker, Folder, Subject};
+use super::input;
+use super::options::Format;
+use super::scenario::{ScenarioOptions, analyze, select};
 use super::session::{Fault, Session};
-use crate::render::json::Document;
-#[derive(clap::Args)]
-pub(super) struct Verify {}
+use crate::render::escape::printable;
+use crate::render::finding::{Finding, SCOPE, Status};
+use crate::render::json::{self, Document};
+use crate::render::source::spelling;
+use crate::render::text::verify::Findings;
+
+#[derive(Args)]
+pub(super) struct Verify {
+    #[arg(value_name = "MODEL", help = input::MODEL_HELP)]
+    model: PathBuf,
+
+    /// The folder that `prove --certificate` wrote
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// The assertions to check [default: all, and each typed claim that has a certificate]
+    #[arg(value_name = "ASSERTION")]
+    assertions: Vec<String>,
+
+    /// Check this claim, as it was given to `prove`, in place of the assertions (repeatable)
+    #[arg(long, value_name = "TEXT", conflicts_with = "assertions")]
+    claim: Vec<String>,
+
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    scenario: ScenarioOptions,
+}
+
 impl Verify {
     pub(super) fn document(&self) -> Option<Document> {
-        None
+        (self.format == Format::Json).then(|| Document::listing("results"))
     }
-    pub(super) fn run(&self, _: &mut Session) -> Result<(), Fault> {
-        Err(authlens_grammar::Diagnostic::error("usage", "this command is not available yet").into())
+
+    pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
+        let program = input::parse(session, &self.model)?;
+        let written = input::check(session, program, self.scenario.extras())?;
+        let names = match self.claim.is_empty() {
+            true => written,
+            false => input::check(session, program, Extras { claims: self.claim.clone(), ..self.scenario.extras() })?,
+        };
+        let model = &*names.model;
+        let assertions = select(&model.assertions, &self.assertions, |name| names.assertion(name))?;
+        let scenarios = self.scenario.resolve(&[names])?.pop().unwrap_or_default();
+        let folder = Folder::new(&self.folder);
+        let stored = folder.names()?;
+
+        let configs = scenarios.iter().map(|scenario| &model.configs[scenario.config].name.text);
+        let findings: Vec<_> = configs.flat_map(|config| self.wanted(model, &assertions, config, &stored)).collect();
+        // Each certificate brings its own scenario, which may admit a state where the bare configuration does not.
+        analyze(session, names, &[])?;
+        if findings.is_empty() {
+            let warning = Diagnostic::warning("no-assertions", "the model has no assertion, so nothing is verified");
+            session.warn(&model.sources, vec![warning])?;
+        }
+
+        let overrides = scenarios.into_iter().next().map(|scenario| scenario.overrides).unwrap_or_default();
+        let mut checker = Checker::new(&folder, (program, written), (overrides, self.scenario.extras().given));
+        let mut as_text = Findings::new(model.configs.len() > 1, session.paint);
+        let has_summary = self.format == Format::Text && !findings.is_empty();
+        for mut finding in findings {
+            checker.check(session, &mut finding);
+            if !matches!(finding.status, Status::Holds | Status::Unchecked) {
+                session.record_failing_claim();
+            }
+            match self.format {
+                Format::Text => session.result(as_text.finding(&finding).as_bytes()),
+                Format::Json => session.result(&json::verify::finding(&finding)),
+            };
+        }
+        if has_summary {
+            session.result(as_text.summary().as_bytes());
+        }
+
+        let ignored = strays(&written.model, stored);
+        if let Some(document) = session.document() {
+            document.add_field("ignored", ignored.into());
+            document.add_field("scope", SCOPE.into());
+        } else {
+            for name in ignored {
+                session.note(&format!(
+                    "{} is ignored: the model has no such assertion or configuration",
+                    printable(&name)
+                ));
+            }
+        }
+        Ok(())
     }
+
+    /// The certificates to check in one configuration.
+    fn wanted(
+        &self,
+        model: &Model,
+        assertions: &[AssertionId],
+        config: &str,
+        stored: &BTreeSet<String>,
+    ) -> Vec<Finding> {
+        let unchecked = |name, assertion, claim| Finding {
+            name,
+            assertion,
+            claim,
+            config: config.to_owned(),
+            set: Vec::new(),
+            given: Vec::new(),
+            status: Status::Unchecked,
+        };
+        let named = |Assertion { name, span, .. }: &Assertion| {
+            let claim = spelling(model.sources.snippet(*span));
+            match self.claim.is_empty() {
+                true => {
+                    unchecked(Subject::Assertion(&name.text).file_name(config), Some(name.text.clone()), Some(claim))
+                }
+                false => unchecked(Subject::Typed(&claim).file_name(config), None, Some(claim)),
+            }
+        };
+        let mut findings: Vec<_> = assertions.iter().map(|&id| named(&model.assertions[id])).collect();
+        if self.claim.is_empty() && self.assertions.is_empty() {
+            let typed = stored.iter().filter(|name| Subject::is_typed(name, config));
+            findings.extend(typed.map(|name| unchecked(name.clone(), None, None)));
+        }
+        findings
+    }
+}
+
+/// The stored certificates that are about nothing in this model.
+fn strays(model: &Model, mut stored: BTreeSet<String>) -> Vec<String> {
+    for config in model.configs.items().iter().map(|config| &config.name.text) {
+        for assertion in model.assertions.items() {
+            stored.remove(&Subject::Assertion(&assertion.name.text).file_name(config));
+        }
+        stored.retain(|name| !Subject::is_typed(name, config));
+    }
+    stored.into_iter().collect()
 }

@@ -4,11 +4,13 @@ pub(crate) mod csv;
 pub(crate) mod dimacs;
 pub(crate) mod dot;
 pub(crate) mod escape;
+pub(crate) mod finding;
 pub(crate) mod json;
 pub(crate) mod lines;
 pub(crate) mod markdown;
 mod name_table;
 pub(crate) mod sets;
+pub(crate) mod source;
 mod table;
 pub(crate) mod text;
 

@@ -1,1 +1,25 @@
-//! Rendering.
+//! What `verify` finds, as JSON.
+
+use super::{Pairs, field, object};
+use crate::render::finding::{Finding, Status};
+
+pub(crate) fn finding(finding: &Finding) -> Vec<u8> {
+    let (certificate, verdict, problem) = match &finding.status {
+        Status::Holds => ("valid", "holds", None),
+        Status::Fails => ("valid", "fails", None),
+        Status::Wrong(problem) => ("wrong", "unknown", Some(problem)),
+        Status::Missing => ("missing", "unknown", None),
+        Status::Unchecked => ("unchecked", "unknown", None),
+    };
+    let mut out = object("assertion", &finding.assertion);
+    field(&mut out, "config", &finding.config);
+    field(&mut out, "claim", &finding.claim);
+    field(&mut out, "name", &finding.name);
+    field(&mut out, "certificate", &certificate);
+    field(&mut out, "verdict", &verdict);
+    field(&mut out, "set", &Pairs(|| finding.set.iter().cloned()));
+    field(&mut out, "given", &finding.given);
+    field(&mut out, "problem", &problem);
+    out.push(b'}');
+    out
+}

@@ -1,0 +1,182 @@
+//! Checks one certificate, in the scenario that its record gives.
+
+use std::fs;
+use std::io::ErrorKind;
+
+use authlens_grammar::model::{Value, VariableId};
+use authlens_grammar::source::decode;
+use authlens_grammar::{Diagnostic, Extras, Program};
+use authlens_solver::Scenario;
+use authlens_solver::certificate::ENCODING;
+use hashbrown::HashMap;
+
+use super::folder::{FORMULA, Folder, PROOF, RECORD, Subject};
+use super::record::{Record, Word, value_text};
+use crate::cli::input;
+use crate::cli::scenario::{Configured, analyze};
+use crate::cli::session::{Fault, Session};
+use crate::names::Directory;
+use crate::render::finding::{Finding, Status};
+use crate::render::source::spelling;
+
+type Overrides = Vec<(VariableId, Value)>;
+/// `--given` and `--claim`.
+type Texts = (Vec<String>, Vec<String>);
+
+pub(in crate::cli) struct Checker<'a> {
+    folder: &'a Folder,
+    program: &'static Program,
+    /// The `--set` and `--given` that every certificate must rest on, if the user gave any.
+    demanded: Option<(Overrides, Vec<String>)>,
+    models: HashMap<Texts, &'static Directory>,
+    /// The last scenario, which the next certificate most likely shares.
+    prepared: Option<(Texts, Scenario, &'static Configured)>,
+}
+
+/// Why a certificate is not found right.
+enum Refusal {
+    Wrong(String),
+    Fault(Fault),
+}
+
+impl From<Fault> for Refusal {
+    /// The model is sound by itself, so what is invalid came from the record.
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Invalid(failures) => {
+                let first = failures.iter().flat_map(|failure| &failure.diagnostics).next();
+                Refusal::Wrong(format!("it does not fit this model: {}", first.map_or("", |first| &first.message)))
+            }
+            stopped => Refusal::Fault(stopped),
+        }
+    }
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Fault::from(diagnostic).into()
+    }
+}
+
+fn wrong<T>(problem: impl Into<String>) -> Result<T, Refusal> {
+    Err(Refusal::Wrong(problem.into()))
+}
+
+impl<'a> Checker<'a> {
+    /// `names` is `program` under `given`.
+    pub(in crate::cli) fn new(
+        folder: &'a Folder,
+        (program, names): (&'static Program, &'static Directory),
+        (overrides, given): (Overrides, Vec<String>),
+    ) -> Self {
+        let models = HashMap::from([((given.clone(), Vec::new()), names)]);
+        let demanded = (!overrides.is_empty() || !given.is_empty()).then(|| premises(overrides, &given));
+        Checker { folder, program, demanded, models, prepared: None }
+    }
+
+    /// Gives `finding` its status, and what the record adds to it.
+    pub(in crate::cli) fn check(&mut self, session: &mut Session, finding: &mut Finding) {
+        finding.status = match self.status(session, finding) {
+            Ok(status) => status,
+            Err(Refusal::Wrong(problem)) => Status::Wrong(problem),
+            Err(Refusal::Fault(fault)) => {
+                session.record(fault);
+                Status::Unchecked
+            }
+        };
+    }
+
+    fn status(&mut self, session: &Session, finding: &mut Finding) -> Result<Status, Refusal> {
+        session.budget.check().map_err(Fault::Stopped)?;
+        let Some(text) = self.read(session, &finding.name, RECORD)? else { return Ok(Status::Missing) };
+        let record = Record::parse(&text).or_else(wrong)?;
+        let subject =
+            if record.typed.is_empty() { Subject::Assertion(&record.assertion) } else { Subject::Typed(&record.claim) };
+        if subject.file_name(&record.config) != finding.name {
+            return wrong(format!("it is the certificate of `{}` in `{}`", record.assertion, record.config));
+        }
+        finding.claim.get_or_insert_with(|| record.claim.clone());
+        finding.set = record.set.iter().map(|(name, value)| (name.clone(), value_text(value))).collect();
+        finding.given.clone_from(&record.given);
+
+        let (names, configured) = self.prepare(session, &record)?;
+        let (model, id) = (&*names.model, names.assertion(&record.assertion)?);
+        // Spaces may differ: the formula or the replay decides whether it is the same claim.
+        let unspaced = |claim: &str| spelling(claim).replace(' ', "");
+        if unspaced(model.sources.snippet(model.assertions[id].span)) != unspaced(&record.claim) {
+            return wrong(format!("it is about another claim, `{}`", record.claim));
+        }
+        let fault = |error| Fault::from_solver(error, model);
+        let analysis = configured.analysis().map_err(fault)?;
+        let (checked, status) = match (record.verdict, &record.counterexample) {
+            (Word::Holds, None) if record.encoding != ENCODING => {
+                return wrong(format!("it has encoding {}, and this release has encoding {ENCODING}", record.encoding));
+            }
+            (Word::Holds, None) => {
+                let name = &finding.name;
+                let read = |extension| match self.read(session, name, extension)? {
+                    Some(text) => Ok(text),
+                    None => wrong(format!("there is no {name}.{extension}")),
+                };
+                (analysis.check_proof(id, read(FORMULA)?.as_bytes(), read(PROOF)?.as_bytes()), Status::Holds)
+            }
+            (Word::Fails, Some(example)) => {
+                let replay = example.replay(names, &model.assertions[id], &session.budget).map_err(fault)?;
+                (analysis.check_counterexample(id, &replay), Status::Fails)
+            }
+            _ => return wrong("its verdict and its counterexample disagree"),
+        };
+        checked.map_err(fault)?.map(|()| status).or_else(|flaw| wrong(flaw.to_string()))
+    }
+
+    fn prepare(
+        &mut self,
+        session: &Session,
+        record: &Record,
+    ) -> Result<(&'static Directory, &'static Configured), Refusal> {
+        let texts = (record.given.clone(), record.typed.clone());
+        let names = match self.models.get(&texts) {
+            Some(&names) => names,
+            None => input::check(session, self.program, Extras { given: texts.0.clone(), claims: texts.1.clone() })?,
+        };
+        self.models.insert(texts.clone(), names);
+        let scenario = record.scenario(names)?;
+        if self
+            .demanded
+            .as_ref()
+            .is_some_and(|demanded| *demanded != premises(scenario.overrides.clone(), &record.given))
+        {
+            return wrong("it was not made with the `--set` and `--given` asked for");
+        }
+        if let Some((last_texts, last, configured)) = &self.prepared
+            && (last_texts, last.config, &last.overrides) == (&texts, scenario.config, &scenario.overrides)
+        {
+            return Ok((names, configured));
+        }
+        let configured = &analyze(session, names, std::slice::from_ref(&scenario))?[0];
+        self.prepared = Some((texts, scenario, configured));
+        Ok((names, configured))
+    }
+
+    /// `None`: there is no such file.
+    fn read(&self, session: &Session, name: &str, extension: &str) -> Result<Option<String>, Refusal> {
+        let path = self.folder.path(name, extension);
+        let text = session.within_budget(move || {
+            Ok(match fs::metadata(&path).and_then(|about| about.is_file().then(|| fs::read(&path)).transpose()) {
+                Ok(Some(bytes)) => decode(bytes).map(Some).map_err(|error| error.to_string()),
+                Ok(None) => Err("it is not a regular file".to_owned()),
+                Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+                Err(error) => Err(error.to_string()),
+            })
+        });
+        text.map_err(Refusal::Fault)?.or_else(|why| wrong(format!("cannot read {name}.{extension}: {why}")))
+    }
+}
+
+/// `--set` and `--given` in a form that their order and layout do not change.
+fn premises(mut overrides: Overrides, given: &[String]) -> (Overrides, Vec<String>) {
+    let mut given: Vec<_> = given.iter().map(|condition| spelling(condition)).collect();
+    overrides.sort_unstable();
+    given.sort_unstable();
+    (overrides, given)
+}
