@@ -9,6 +9,7 @@ use authlens_solver::{Error, Obligation, Verdict, in_order};
 use clap::{Args, ValueEnum};
 
 use super::baseline::Baseline;
+use super::certificates::Certifier;
 use super::input;
 use super::scenario::{Configured, ScenarioOptions, select};
 use super::session::{Fault, Session};
@@ -28,6 +29,10 @@ pub(super) struct Prove {
     /// Decide this claim, with its optional `when`, in place of the assertions (repeatable)
     #[arg(long, value_name = "TEXT", conflicts_with = "assertions")]
     claim: Vec<String>,
+
+    /// Write a proof of each claim that holds, and a counterexample to each that fails, for `verify`
+    #[arg(long, value_name = "DIR")]
+    certificate: Option<PathBuf>,
 
     /// Accept the failures in this earlier JSON result, and fail only on new ones
     #[arg(long, value_name = "FILE", conflicts_with = "claim")]
@@ -62,6 +67,9 @@ impl Prove {
         let assertions = select(&model.assertions, &self.assertions, |name| names.assertion(name))?;
         let baseline = self.baseline.as_ref().map(|path| Baseline::read(path, session)).transpose()?;
         let configurations = self.scenario.analyze(session, names)?;
+        let (scenarios, claims) = ((&self.scenario, configurations), (&assertions[..], &self.claim[..]));
+        let certifier = self.certificate.as_ref().map(|path| Certifier::open(session, path, names, scenarios, claims));
+        let certifier = certifier.transpose()?;
         if assertions.is_empty() {
             let warning = Diagnostic::warning("no-assertions", "the model has no assertion, so nothing is proved");
             session.warn(&model.sources, vec![warning.help("add an `assert`, or give a claim with `--claim`")])?;
@@ -83,7 +91,10 @@ impl Prove {
         let (mut any_fails, mut mended, mut is_sound) = (false, 0, true);
         in_order(&budget, jobs, decide, |(configured, assertion, verdict): (&Configured, _, _)| {
             let config = configured.config;
-            let verdict = verdict.map_err(|error| Fault::from_solver(error, model));
+            let mut verdict = verdict.map_err(|error| Fault::from_solver(error, model));
+            if let Some(certifier) = &certifier {
+                verdict = verdict.and_then(|verdict| certifier.certify(config, assertion, verdict));
+            }
             let verdict = verdict.map_err(|fault| is_sound = session.record(fault)).ok();
             let explanation = match &verdict {
                 Some(Verdict::Fails(found)) if self.format != Format::Json && session.out.is_open() => {
@@ -106,7 +117,7 @@ impl Prove {
                 session.result(&bytes);
             }
             // When nobody reads any more, the exit code still has to be right.
-            is_sound && (session.out.is_open() || !any_fails)
+            is_sound && (session.out.is_open() || !any_fails || certifier.is_some())
         });
         if any_fails {
             session.record_failing_claim();

@@ -15,7 +15,11 @@ use crate::roster::Bound;
 /// From this size on, actors with one presence and the same controls are counted together.
 const SMALLEST_BLOCK: usize = 4;
 
+/// Splitting on each of this many blocks makes at most 81 thresholds.
+const MOST_BLOCKS_TO_SPLIT: usize = 4;
+
 /// Actors that act when `present`, if they take part or are `controlled`.
+#[derive(Clone)]
 struct Block {
     present: Node,
     controlled: Node,
@@ -24,7 +28,7 @@ struct Block {
 }
 
 /// A threshold while its items are gathered.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Tally {
     need: i128,
     items: Vec<(Node, Weight)>,
@@ -176,18 +180,26 @@ impl Grounder<'_, '_> {
 
     /// A block enters as "at least j of it act" for each j that can tip the sum, which keeps its members
     /// as direct operands of the same gates.
-    fn total(&mut self, Tally { need, mut items, blocks }: Tally) -> Result<Node, Halt> {
+    fn total(&mut self, Tally { need, mut items, mut blocks }: Tally) -> Result<Node, Halt> {
         let need = need.max(0) as Weight;
         let full = |block: &Block| block.weight * block.members.len() as Weight;
         let total = items.iter().map(|item| item.1).sum::<Weight>() + blocks.iter().map(full).sum::<Weight>();
         if need == 0 || total < need {
             return Ok(Node::constant(need == 0));
         }
+        let window = |block: &Block| {
+            let fewest = need.saturating_sub(total - full(block)).div_ceil(block.weight);
+            (fewest, need.div_ceil(block.weight).min(block.members.len() as Weight))
+        };
+        let is_wide = |block: &Block| window(block).1 - window(block).0 >= SMALLEST_BLOCK as Weight;
+        if let Some(wide) = blocks.iter().position(is_wide).filter(|_| blocks.len() <= MOST_BLOCKS_TO_SPLIT) {
+            let block = blocks.remove(wide);
+            return self.split(block, Tally { need: need as i128, items, blocks });
+        }
         let mut required = Vec::new();
         let mut left = need;
         for block in &blocks {
-            let fewest = need.saturating_sub(total - full(block)).div_ceil(block.weight);
-            let most = need.div_ceil(block.weight).min(block.members.len() as Weight);
+            let (fewest, most) = window(block);
             left = left.saturating_sub(fewest * block.weight);
             for count in fewest.max(1)..=most {
                 self.meter.tick(block.members.len())?;
@@ -199,6 +211,22 @@ impl Grounder<'_, '_> {
         }
         required.push(self.compiler.circuit.threshold(left, items));
         Ok(self.compiler.circuit.and(required))
+    }
+
+    /// Where many counts of a block matter, it is cheaper to tell its three cases apart: none of it acts, all
+    /// of it does, or those who take part do.
+    fn split(&mut self, block: Block, rest: Tally) -> Result<Node, Halt> {
+        self.meter.tick(rest.items.len() + block.members.len())?;
+        let absent = if block.present == Node::TRUE { Node::FALSE } else { self.total(rest.clone())? };
+        let need = rest.need - (block.weight * block.members.len() as Weight) as i128;
+        let steered =
+            if block.controlled == Node::FALSE { Node::FALSE } else { self.total(Tally { need, ..rest.clone() })? };
+        let steered = self.compiler.circuit.and([block.controlled, steered]);
+        let mut willing = rest;
+        willing.items.extend(block.members.iter().map(|&member| (member, block.weight)));
+        let willing = self.total(willing)?;
+        let present = self.either_way(block.present, steered, willing);
+        Ok(self.compiler.circuit.or([absent, present]))
     }
 
     /// Grounds the body once for a whole run of interchangeable candidates, where that is enough.

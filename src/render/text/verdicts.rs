@@ -7,6 +7,7 @@ use authlens_solver::{Counterexample, Verdict};
 use super::{Paint, circumstances, counted, explain, grouped};
 use crate::render::Decision;
 use crate::render::escape::{actor_label, label, printable};
+use crate::render::source::spelling;
 use crate::render::table::{Align, column_width, pad};
 use crate::render::verdicts::VerdictsFormat;
 
@@ -155,12 +156,8 @@ fn members(model: &Model, members: &[ActorId]) -> String {
 
 /// Source text without its comments and line breaks, cut short if it is long.
 pub(super) fn one_line(source: &str) -> String {
-    let without_comment = |line| {
-        let mut comments = str::match_indices(line, "//").map(|(at, _)| &line[..at]);
-        comments.find(|before| before.matches('`').count() % 2 == 0).unwrap_or(line)
-    };
-    let words = source.split(['\n', '\r']).map(without_comment).flat_map(str::split_whitespace);
-    let mut characters = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let claim = spelling(claim);
+    let mut characters = claim.chars();
     let mut line: String = characters.by_ref().take(LONGEST_CLAIM).collect();
     line.extend(characters.next().map(|_| '…'));
     printable(&line).into_owned()
