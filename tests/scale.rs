@@ -30,10 +30,14 @@ fn a_large_class_is_counted_without_listing() {
 
 #[test]
 fn presence_and_control_keep_a_class_interchangeable() {
-    let model = "state s: bool\nprincipal t[2000] when s\nprincipal u[2000], boss\ncontrol u by boss\noutcome x = 2001 of {t, u}";
+    let model =
+        "state s: bool\nprincipal t[150] when s\nprincipal u[150], boss\ncontrol u by boss\noutcome x = 151 of {t, u}";
     let sizes = by_size("coalitions", model);
-    assert_eq!((&sizes["2"], sizes.as_object().unwrap().len()), (&json!("2000"), 2));
-    assert!(sizes["2001"].as_str().unwrap().len() > 1000);
+    assert_eq!((&sizes["2"], sizes.as_object().unwrap().len()), (&json!("150"), 2));
+    assert_eq!(
+        sizes["151"],
+        "93138777588901443172046775932845117429701313609352343298482469582425665584608865903173600"
+    );
 }
 
 #[test]

@@ -182,7 +182,8 @@ impl Cursor {
     fn sets_from(&self, families: &Families, skips: &Skips, point: &Point) -> u64 {
         let own = match families.shapes[point.family.index()] {
             Shape::Choose { count, start, end } => saturating_binomial(end - start - point.passed, count - point.taken),
-            _ => skips.totals.get(point.family.index()).copied().unwrap_or(1),
+            Shape::Branch { .. } => skips.totals[point.family.index()],
+            _ => 1,
         };
         let mut sets = own.saturating_mul(families.pool_range(point.last).len().max(1) as u64);
         let mut rest = point.rest;

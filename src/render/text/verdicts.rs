@@ -156,8 +156,8 @@ fn members(model: &Model, members: &[ActorId]) -> String {
 
 /// Source text without its comments and line breaks, cut short if it is long.
 pub(super) fn one_line(source: &str) -> String {
-    let claim = spelling(claim);
-    let mut characters = claim.chars();
+    let spelt = spelling(source);
+    let mut characters = spelt.chars();
     let mut line: String = characters.by_ref().take(LONGEST_CLAIM).collect();
     line.extend(characters.next().map(|_| '…'));
     printable(&line).into_owned()
