@@ -1,12 +1,34 @@
 //! The `.auth` standard library, embedded in the program. Internal to `authlens`.
 
 /// Every module, as written after `std/`.
-pub const NAMES: &[&str] = &["patterns"];
+pub const NAMES: &[&str] = &[
+    "patterns",
+    "agent",
+    "portfolio",
+    "codex",
+    "codex-modes",
+    "opencode",
+    "opencode-modes",
+    "gemini",
+    "gemini-modes",
+    "claude-code",
+    "claude-code-modes",
+];
 
 /// The text of the module that `import "std/NAME"` reads.
 pub fn source(name: &str) -> Option<&'static str> {
     match name {
         "patterns" => Some(include_str!("../std/patterns.auth")),
+        "agent" => Some(include_str!("../std/agent.auth")),
+        "portfolio" => Some(include_str!("../std/portfolio.auth")),
+        "codex" => Some(include_str!("../std/codex.auth")),
+        "codex-modes" => Some(include_str!("../std/codex-modes.auth")),
+        "opencode" => Some(include_str!("../std/opencode.auth")),
+        "opencode-modes" => Some(include_str!("../std/opencode-modes.auth")),
+        "gemini" => Some(include_str!("../std/gemini.auth")),
+        "gemini-modes" => Some(include_str!("../std/gemini-modes.auth")),
+        "claude-code" => Some(include_str!("../std/claude-code.auth")),
+        "claude-code-modes" => Some(include_str!("../std/claude-code-modes.auth")),
         _ => None,
     }
 }
