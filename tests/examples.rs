@@ -106,6 +106,40 @@ fn security_council() {
     assert_eq!(by_size("blockers", example, "default", "resolution"), json!({"1": "5", "7": "120"}));
 }
 
+#[test]
+fn team_outcomes() {
+    let example = "team-outcomes";
+    assert_eq!(
+        verdicts(example),
+        json!({
+            "tests_run_unattended": "holds holds holds",
+            "person_publishes": "holds fails vacuous",
+            "secrets_stay_private": "fails fails fails",
+        })
+    );
+    assert_eq!(coalitions(example, "laptop", "commit"), "user assistant | user subagent");
+    assert_eq!(coalitions(example, "ci", "commit"), "");
+}
+
+#[test]
+fn prompt_injection() {
+    let example = "prompt-injection";
+    assert_eq!(verdicts(example), json!({"page_is_not_enough": "holds fails holds fails fails"}));
+    assert_eq!(coalitions(example, "asking", "send_api_key"), "user assistant | user generalist | user web_page");
+    assert_eq!(coalitions(example, "ci", "send_api_key"), "assistant | web_page");
+}
+
+#[test]
+fn agent_pipeline() {
+    let example = "agent-pipeline";
+    assert_eq!(
+        verdicts(example),
+        json!({"a_person_takes_part": "holds fails holds", "two_people": "fails fails fails"})
+    );
+    assert_eq!(coalitions(example, "supervised", "merge"), "user assistant | user subagent | user maintainer");
+    assert_eq!(coalitions(example, "online", "merge"), "assistant | subagent | user maintainer");
+}
+
 fn pattern(call: &str) -> String {
     let model = format!("import \"std/patterns\"\nprincipal a, b, c, d\noutcome x = {call}\n");
     written(&run(&["coalitions", "-", "--format=json"], model).exits(0).json())
