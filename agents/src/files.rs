@@ -1,0 +1,124 @@
+//! The only place that reads the disk's contents.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use authlens_grammar::{FileId, Sources, Span};
+
+use crate::environment::Environment;
+
+const MOST_BYTES: u64 = 8 << 20;
+const DEEPEST_FOLDER: usize = 16;
+
+/// The files that one reader has opened.
+#[derive(Clone, Debug, Default)]
+pub struct Files {
+    /// Each under its [shown](Environment::show) name.
+    pub sources: Sources,
+    /// Texts that stand in for what is on disk, to try out a remedy.
+    overlay: BTreeMap<PathBuf, String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    pub(crate) id: FileId,
+    pub(crate) path: PathBuf,
+    /// Without a byte-order mark. Empty if the file has a `fault`.
+    pub(crate) text: String,
+    /// It starts with a UTF-8 byte-order mark, which some products choke on.
+    pub(crate) has_bom: bool,
+    /// Why its text cannot be had, as in "it is UTF-16, not UTF-8".
+    pub(crate) fault: Option<String>,
+}
+
+impl File {
+    /// A span from byte offsets in `text`.
+    pub(crate) fn span(&self, bytes: std::ops::Range<usize>) -> Span {
+        let at = |offset: usize| self.text.floor_char_boundary(offset) as u32;
+        Span { file: self.id, start: at(bytes.start), end: at(bytes.end.max(bytes.start)) }
+    }
+}
+
+impl Files {
+    pub fn with_overlay(overlay: impl IntoIterator<Item = (PathBuf, String)>) -> Self {
+        Files { sources: Sources::default(), overlay: overlay.into_iter().collect() }
+    }
+
+    /// `None` if there is no such file.
+    pub(crate) fn open(&mut self, environment: &Environment, path: &Path) -> Option<File> {
+        let bytes = match self.overlay.get(path) {
+            Some(text) => Ok(text.clone().into_bytes()),
+            None => contents(path)?,
+        };
+        let (text, fault) = match bytes.and_then(utf8) {
+            Ok(text) => (text, None),
+            Err(fault) => (String::new(), Some(fault)),
+        };
+        let mut file = self.inline(environment.show(path), text.strip_prefix('\u{feff}').unwrap_or(&text));
+        (file.path, file.has_bom, file.fault) = (path.to_owned(), text.starts_with('\u{feff}'), fault);
+        Some(file)
+    }
+
+    /// A text that is no file, such as the value of an environment variable.
+    pub(crate) fn inline(&mut self, name: String, text: &str) -> File {
+        File {
+            id: self.sources.add(name, text.to_owned()),
+            path: PathBuf::new(),
+            text: text.to_owned(),
+            has_bom: false,
+            fault: None,
+        }
+    }
+
+    /// The files in `folder` with this extension, sorted; if `deep`, also those in the folders below.
+    pub(crate) fn list(&self, folder: &Path, extension: &str, deep: bool) -> Vec<PathBuf> {
+        let overlaid = self
+            .overlay
+            .keys()
+            .filter(|path| if deep { path.starts_with(folder) } else { path.parent() == Some(folder) });
+        let mut found: BTreeSet<PathBuf> = overlaid.cloned().collect();
+        let mut seen = BTreeSet::new();
+        let mut open = vec![(folder.to_owned(), 0)];
+        while let Some((folder, depth)) = open.pop() {
+            // Links may lead in a circle.
+            if !fs::canonicalize(&folder).is_ok_and(|real| seen.insert(real)) {
+                continue;
+            }
+            for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+                if !path.is_dir() {
+                    found.insert(path);
+                } else if deep && depth < DEEPEST_FOLDER {
+                    open.push((path, depth + 1));
+                }
+            }
+        }
+        found.into_iter().filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
+    }
+}
+
+fn contents(path: &Path) -> Option<Result<Vec<u8>, String>> {
+    let unreadable = |error: std::io::Error| format!("it cannot be read: {error}");
+    Some(match fs::metadata(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return None,
+        Err(error) => Err(unreadable(error)),
+        // Opening a pipe would wait for ever.
+        Ok(metadata) if !metadata.is_file() => Err("it is not a regular file".to_owned()),
+        Ok(metadata) if metadata.len() > MOST_BYTES => Err("it is larger than 8 MiB, the most that is read".to_owned()),
+        Ok(_) => {
+            let mut bytes = Vec::new();
+            fs::File::open(path)
+                .and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes))
+                .map(|_| bytes)
+                .map_err(unreadable)
+        }
+    })
+}
+
+fn utf8(bytes: Vec<u8>) -> Result<String, String> {
+    if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, ..] | [_, 0, ..]) {
+        return Err("it is UTF-16, not UTF-8".to_owned());
+    }
+    String::from_utf8(bytes).map_err(|_| "it is not UTF-8".to_owned())
+}

@@ -1,0 +1,28 @@
+//! Reads a project's coding-agent configurations, and finds what they really allow.
+//!
+//! Internal to `authlens`. It only reads files: it runs nothing and opens no connection.
+//!
+//! ```text
+//! files -> a product's reader -> calls that reach an action, each judged by that reader -> .auth text -> solver
+//! ```
+
+mod action;
+mod audit;
+mod call;
+mod environment;
+mod files;
+mod model;
+mod product;
+mod products;
+mod routes;
+mod secrets;
+mod syntax;
+mod ways;
+
+pub use action::{Action, Verdict};
+
+pub use call::{Call, Effects};
+pub use environment::Environment;
+pub use files::Files;
+pub use product::{Decision, Finding, Judgement, Product, Remedy};
+pub use products::Kind;

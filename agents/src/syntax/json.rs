@@ -1,0 +1,80 @@
+//! JSON, with what each product tolerates beyond it.
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ast, parse_to_ast};
+
+use super::tree::DEEPEST;
+use super::{Entry, Fault, Node, Value};
+use crate::files::File;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Dialect {
+    pub(crate) comments: bool,
+    pub(crate) trailing_commas: bool,
+}
+
+/// `None` for a file with no value in it.
+pub(crate) fn parse(file: &File, dialect: Dialect) -> Result<Option<Node>, Fault> {
+    let fault = |at: usize, message: &str| Fault { span: file.span(at..at), message: message.to_lowercase() };
+    check_tokens(&file.text).map_err(|(at, message)| fault(at, message))?;
+    let options = ParseOptions {
+        allow_comments: dialect.comments,
+        allow_trailing_commas: dialect.trailing_commas,
+        allow_loose_object_property_names: false,
+    };
+    let parsed = parse_to_ast(&file.text, &CollectOptions::default(), &options);
+    let parsed = parsed.map_err(|error| fault(error.range().start, &error.kind().to_string()))?;
+    Ok(parsed.value.map(|value| node(file, value)))
+}
+
+/// Refuses what the parser would let through though no product does, and nesting that would overflow its stack.
+fn check_tokens(text: &str) -> Result<(), (usize, &'static str)> {
+    let mut scanner = Scanner::new(text);
+    let (mut depth, mut after_value, mut end) = (0usize, false, 0);
+    while let Ok(Some(token)) = scanner.scan() {
+        let at = scanner.token_start();
+        if !text[end..at].trim_ascii().is_empty() {
+            return Err((end, "a space that JSON does not allow, such as a no-break space"));
+        }
+        end = scanner.token_end();
+        let (starts_value, ends_value) = match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => continue,
+            Token::String(_) if text[at..].starts_with('\'') => return Err((at, "a string in single quotes")),
+            Token::String(_) if text[at..end].contains(|each| each < ' ') => {
+                return Err((at, "a line break or tab in a string"));
+            }
+            Token::Comma | Token::Colon => (false, false),
+            Token::OpenBrace | Token::OpenBracket => (true, false),
+            Token::CloseBrace | Token::CloseBracket => (false, true),
+            _ => (true, true),
+        };
+        depth = (depth + usize::from(starts_value)).saturating_sub(usize::from(ends_value));
+        if starts_value && after_value {
+            return Err((at, "a comma is missing"));
+        }
+        if depth > DEEPEST {
+            return Err((at, "it is nested more than 100 levels deep"));
+        }
+        after_value = ends_value;
+    }
+    Ok(())
+}
+
+fn node(file: &File, value: ast::Value) -> Node {
+    let span = file.span(value.start()..value.end());
+    let entry = |property: ast::ObjectProp| Entry {
+        key_span: file.span(property.name.start()..property.name.end()),
+        key: property.name.into_string(),
+        node: node(file, property.value),
+    };
+    let value = match value {
+        ast::Value::NullKeyword(_) => Value::Null,
+        ast::Value::BooleanLit(literal) => Value::Bool(literal.value),
+        ast::Value::NumberLit(literal) => Value::Number(literal.value.parse().unwrap_or(f64::NAN)),
+        ast::Value::StringLit(literal) => Value::Text(literal.value.into_owned()),
+        ast::Value::Array(array) => Value::List(array.elements.into_iter().map(|item| node(file, item)).collect()),
+        ast::Value::Object(object) => Value::map(object.properties.into_iter().map(entry)),
+    };
+    Node { span, value }
+}

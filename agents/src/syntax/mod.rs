@@ -1,0 +1,9 @@
+//! The syntaxes that several products share.
+
+pub(crate) mod front_matter;
+pub(crate) mod json;
+pub(crate) mod shell;
+pub(crate) mod toml;
+mod tree;
+
+pub(crate) use tree::{Entry, Fault, Node, Value};
