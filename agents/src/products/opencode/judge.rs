@@ -1,0 +1,117 @@
+//! The checks that each of OpenCode's tools makes.
+
+use std::path::{Path, PathBuf};
+
+use super::Opencode;
+use super::places::mcp_name;
+use super::rules::{Ruleset, Ruling};
+use crate::call::Call;
+use crate::environment::slashed;
+use crate::product::Decision;
+use crate::syntax::Node;
+use crate::syntax::shell::{Script, Word};
+
+/// They get no `bash` check.
+pub(super) const FOLDER_COMMANDS: [&str; 6] = ["cd", "chdir", "pushd", "popd", "push-location", "set-location"];
+
+/// With the folder commands, the only ones whose arguments `external_directory` sees.
+const FILE_COMMANDS: [&str; 8] = ["rm", "cp", "mv", "mkdir", "touch", "chmod", "chown", "cat"];
+
+/// What holds for all of one agent's calls.
+pub(super) struct Standing {
+    shell_hidden: Option<Ruling>,
+    /// The ruling on the search expression that fares best, since the agent is free to choose it.
+    search: Ruling,
+}
+
+impl Standing {
+    pub(super) fn new(rules: &Ruleset) -> Self {
+        let open = rules.rules().filter(|rule| rule.decision != Decision::Deny && rule.name.matches("grep"));
+        let expressions =
+            open.flat_map(|rule| [".", "^", "x|."].map(|any| rule.pattern.text().replace(['*', '?'], any)));
+        let search = expressions.map(|expression| rules.check("grep", &expression)).min_by_key(|each| each.decision);
+        Standing { shell_hidden: rules.hiding("bash"), search: search.unwrap_or_else(|| rules.check("grep", ".")) }
+    }
+}
+
+impl Opencode {
+    /// Each tool that can make the call, with its ruling.
+    pub(super) fn rulings(&self, agent: usize, call: &Call) -> Vec<(&'static str, Ruling)> {
+        let (Some(profile), Some(standing)) = (self.running.get(agent), self.standings.get(agent)) else {
+            return Vec::new();
+        };
+        let rules = &profile.rules;
+        let file = |name, path: &Path| rules.check(name, &self.places.relative(path)).and(self.beside(rules, path));
+        match call {
+            Call::Read(path) => vec![("read", file("read", path))],
+            Call::Write(path) => vec![("edit", file("edit", path))],
+            Call::Delete(path) => vec![("apply_patch", file("edit", path))],
+            Call::Search(path) => {
+                let direct = standing.search.and(self.beside(rules, path));
+                // Only the folder where a search starts is checked, not those that it descends into.
+                let above = path.ancestors().skip(2).map(|folder| standing.search.and(self.within(rules, folder)));
+                let easier = above.min_by_key(|each| each.decision).filter(|each| each.decision < direct.decision);
+                [("grep", direct)].into_iter().chain(easier.map(|each| ("grep from a folder above", each))).collect()
+            }
+            Call::Fetch(url) => vec![("webfetch", rules.check("webfetch", url))],
+            Call::Mcp { server, tool } => {
+                let enabled = self.configuration.merged.get(&["mcp", server, "enabled"]).and_then(Node::bool);
+                if enabled == Some(false) {
+                    Vec::new()
+                } else {
+                    vec![("mcp", rules.check(&mcp_name(server, tool), "*"))]
+                }
+            }
+            Call::Shell { script, .. } => {
+                vec![("shell", standing.shell_hidden.unwrap_or_else(|| self.shell(rules, script)))]
+            }
+        }
+    }
+
+    fn shell(&self, rules: &Ruleset, script: &Script) -> Ruling {
+        let mut ruling =
+            checked_texts(script).map(|text| rules.check("bash", text)).fold(Ruling::UNCHECKED, Ruling::and);
+        for (program, arguments) in script.commands.iter().filter_map(|command| command.words.split_first()) {
+            if !FILE_COMMANDS.contains(&program.text.as_str()) && !FOLDER_COMMANDS.contains(&program.text.as_str()) {
+                continue;
+            }
+            for path in arguments.iter().filter_map(|word| self.literal_path(word)) {
+                if !self.places.is_inside(&path) {
+                    ruling =
+                        ruling.and(if path.is_dir() { self.within(rules, &path) } else { self.beside(rules, &path) });
+                }
+            }
+        }
+        ruling
+    }
+
+    /// OpenCode takes off one pair of quotes around the whole word, and reads up to the first glob.
+    fn literal_path(&self, word: &Word) -> Option<PathBuf> {
+        let text = word.text.as_str();
+        let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
+        let path = unquoted.unwrap_or(text).split(['*', '?', '[']).next()?;
+        let is_path =
+            !text.starts_with('-') && !path.is_empty() && !path.starts_with('(') && !path.contains(['$', '`']);
+        is_path.then(|| self.environment.resolve(path))
+    }
+
+    /// The `external_directory` check for a file.
+    fn beside(&self, rules: &Ruleset, path: &Path) -> Ruling {
+        if self.places.is_inside(path) { Ruling::UNCHECKED } else { self.within(rules, path.parent().unwrap_or(path)) }
+    }
+
+    fn within(&self, rules: &Ruleset, folder: &Path) -> Ruling {
+        if self.places.is_inside(folder) {
+            Ruling::UNCHECKED
+        } else {
+            rules.check("external_directory", &slashed(&folder.join("*")))
+        }
+    }
+}
+
+/// What `bash` patterns are compared with.
+pub(super) fn checked_texts(script: &Script) -> impl Iterator<Item = &str> {
+    let is_checked = |program: &Word| !FOLDER_COMMANDS.contains(&program.text.as_str());
+    let checked = script.commands.iter().filter(move |command| command.words.first().is_some_and(is_checked));
+    checked.map(|command| command.text_with_redirects.trim())
+}

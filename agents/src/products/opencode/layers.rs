@@ -1,0 +1,120 @@
+//! Which files OpenCode reads, and how it merges them.
+
+use std::path::{Path, PathBuf};
+
+use super::documents::{Document, Loader};
+use super::schema;
+use crate::environment::{Environment, slashed};
+use crate::files::Files;
+use crate::product::Facts;
+use crate::syntax::{Entry, Node, Value};
+
+const NAMES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
+
+pub(super) struct Configuration {
+    /// With `tools` folded into `permission`, and `mode` into `agent`.
+    pub(super) merged: Node,
+    /// The files that count, earliest first.
+    pub(super) documents: Vec<Document>,
+}
+
+pub(super) fn read(environment: &Environment, files: &mut Files, facts: &mut Facts) -> Configuration {
+    let mut loader = Loader { environment, files, facts, merged: Node::empty_map(), documents: Vec::new() };
+    let variable_path = |name| environment.variable(name).map(|path| environment.resolve(path));
+    let global = environment
+        .user_path(".config")
+        .map(|usual| variable_path("XDG_CONFIG_HOME").unwrap_or(usual).join("opencode"));
+    let project = project_folders(environment);
+
+    if let Some(global) = &global {
+        loader.global(&["config.json", NAMES[0], NAMES[1]].map(|name| global.join(name)));
+    }
+    if let Some(path) = variable_path("OPENCODE_CONFIG") {
+        loader.json(&path);
+    }
+    project.iter().for_each(|folder| json_files(&mut loader, folder));
+
+    let mut folders: Vec<PathBuf> = Vec::new();
+    let dotted = project.iter().rev().map(|folder| folder.join(".opencode")).chain(environment.user_path(".opencode"));
+    let extra = variable_path("OPENCODE_CONFIG_DIR");
+    for folder in global.iter().cloned().chain(dotted).chain(extra.clone()) {
+        if folders.contains(&folder) {
+            continue;
+        }
+        if Some(&folder) != global.as_ref() || Some(&folder) == extra.as_ref() {
+            json_files(&mut loader, &folder);
+        }
+        agent_files(&mut loader, &folder);
+        folders.push(folder);
+    }
+
+    loader.content_variable();
+    let managed = environment.system_path("/etc", "/Library/Application Support", "ProgramData");
+    if let Some(managed) = managed {
+        json_files(&mut loader, &managed.join("opencode"));
+    }
+    for mut mode in loader.merged.get(&["mode"]).map_or(&[][..], Node::entries).to_vec() {
+        make_primary(&mut mode.node);
+        loader.merged.merge(nested(&["agent", &mode.key], mode.node));
+    }
+    loader.permission_variable();
+    note_code(&mut loader, &folders);
+
+    let Loader { mut merged, documents, .. } = loader;
+    let mut permission = schema::legacy_tools(&merged);
+    permission.merge(merged.get(&["permission"]).cloned().unwrap_or_else(Node::empty_map));
+    schema::set(&mut merged, "permission", permission);
+    Configuration { merged, documents }
+}
+
+/// From the top down. Outside a repository, OpenCode climbs all the way to the root.
+fn project_folders(environment: &Environment) -> Vec<&Path> {
+    let disabled = environment.variable("OPENCODE_DISABLE_PROJECT_CONFIG");
+    if disabled.is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true")) {
+        Vec::new()
+    } else if environment.git_root().is_none() && environment.reads_user_files {
+        let mut folders: Vec<&Path> = environment.project.ancestors().collect();
+        folders.reverse();
+        folders
+    } else {
+        environment.project_folders()
+    }
+}
+
+fn json_files(loader: &mut Loader, folder: &Path) {
+    NAMES.iter().for_each(|name| loader.json(&folder.join(name)));
+}
+
+fn agent_files(loader: &mut Loader, folder: &Path) {
+    for (name, is_mode) in [("agent", false), ("agents", false), ("mode", true), ("modes", true)] {
+        let folder = folder.join(name);
+        for path in loader.files.list(&folder, "md", !is_mode) {
+            let name = slashed(&path.strip_prefix(&folder).unwrap_or(&path).with_extension(""));
+            loader.markdown(&path, name, is_mode);
+        }
+    }
+}
+
+fn note_code(loader: &mut Loader, folders: &[PathBuf]) {
+    let has_code =
+        |folder: PathBuf| ["js", "ts"].iter().any(|kind| !loader.files.list(&folder, kind, false).is_empty());
+    let mut places = folders.iter().flat_map(|top| ["plugin", "plugins", "tool", "tools"].map(|name| top.join(name)));
+    let lists_plugin =
+        |document: &Document| document.written.get(&["plugin"]).is_some_and(|list| !list.items().is_empty());
+    if places.any(has_code) || loader.documents.iter().any(lists_plugin) {
+        let text = "Plugins and custom tools are not read. They run without approval, and may block or allow more.";
+        loader.facts.assumptions.push(text.to_owned());
+    }
+}
+
+pub(super) fn make_primary(agent: &mut Node) {
+    schema::set(agent, "mode", Node { span: agent.span, value: Value::Text("primary".to_owned()) });
+}
+
+/// `node` under a path of keys.
+pub(super) fn nested(keys: &[&str], node: Node) -> Node {
+    keys.iter().rev().fold(node, |node, key| Node {
+        span: node.span,
+        value: Value::Map(vec![Entry { key: (*key).to_owned(), key_span: node.span, node }]),
+    })
+}

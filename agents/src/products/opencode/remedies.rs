@@ -1,0 +1,203 @@
+//! Changes to `permission` blocks that close the calls that get through.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value as Json, json};
+
+use super::Opencode;
+use super::documents::Document;
+use super::judge::checked_texts;
+use super::places::mcp_name;
+use super::wildcard::Wildcard;
+use crate::call::Call;
+use crate::environment::slashed;
+use crate::product::{Decision, Remedy};
+use crate::syntax::Node;
+
+/// How much of the user's own allowances a remedy takes away.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// The shell rules that let a known call through.
+    OpenRules,
+    /// Every shell rule that is too lenient.
+    Tool,
+    /// Every rule.
+    Everything,
+}
+
+/// For an agent's own block (`None`: the top-level one) and a permission name, the paths or commands to close.
+type Gaps<'a> = BTreeMap<(Option<&'a str>, String), BTreeSet<String>>;
+
+impl Opencode {
+    pub(super) fn close(&self, open: &[Call]) -> Vec<Remedy> {
+        let mut remedies: Vec<Remedy> = Vec::new();
+        let steps = [Reach::OpenRules, Reach::Tool].into_iter().map(|reach| (Decision::Ask, reach));
+        let denials = [Reach::OpenRules, Reach::Tool].into_iter().map(|reach| (Decision::Deny, reach));
+        let last_resorts = [Decision::Ask, Decision::Deny].map(|level| (level, Reach::Everything));
+        for (level, reach) in steps.chain(denials).chain(last_resorts) {
+            let remedy = self.remedy(&self.gaps(open, level), level, reach);
+            if !remedy.files.is_empty() && remedies.iter().all(|earlier| earlier.files != remedy.files) {
+                remedies.push(remedy);
+            }
+        }
+        remedies
+    }
+
+    fn gaps(&self, open: &[Call], level: Decision) -> Gaps<'_> {
+        let mut gaps = Gaps::new();
+        for (agent, profile) in self.running.iter().enumerate() {
+            for call in open {
+                if self.rulings(agent, call).iter().all(|(_, ruling)| ruling.decision >= level) {
+                    continue;
+                }
+                let (name, subjects) = match call {
+                    Call::Read(path) => ("read".to_owned(), vec![self.pattern_for(path)]),
+                    Call::Write(path) | Call::Delete(path) => ("edit".to_owned(), vec![self.pattern_for(path)]),
+                    Call::Search(_) => ("grep".to_owned(), Vec::new()),
+                    Call::Fetch(_) => ("webfetch".to_owned(), Vec::new()),
+                    Call::Mcp { server, tool } => (mcp_name(server, tool), Vec::new()),
+                    Call::Shell { script, .. } => {
+                        ("bash".to_owned(), checked_texts(script).map(|text| text.replace('\\', "/")).collect())
+                    }
+                };
+                let has_own = profile.own.rules.iter().any(|rule| rule.name.matches(&name));
+                gaps.entry((has_own.then_some(&profile.name), name)).or_default().extend(subjects);
+            }
+        }
+        gaps
+    }
+
+    fn pattern_for(&self, path: &Path) -> String {
+        if self.places.repository.is_some() && self.places.is_inside(path) {
+            return self.places.relative(path);
+        }
+        let below = path.strip_prefix(self.places.top()).or_else(|_| path.strip_prefix(&self.environment.home));
+        format!("*/{}", slashed(below.ok().or(path.file_name().map(Path::new)).unwrap_or(path)))
+    }
+
+    fn remedy(&self, gaps: &Gaps, level: Decision, reach: Reach) -> Remedy {
+        let fresh =
+            Document { path: self.environment.project.join("opencode.json"), written: Node::empty_map(), agent: None };
+        let mut texts: BTreeMap<&PathBuf, (&Document, Json)> = BTreeMap::new();
+        let mut advice: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for ((agent, name), subjects) in gaps {
+            for (document, keys) in self.holders(*agent, name, reach, &fresh) {
+                let (_, text) = texts.entry(&document.path).or_insert_with(|| (document, document.written.to_json()));
+                let Some(holder) = keys.iter().try_fold(text, |json, key| json.get_mut(key)) else { continue };
+                let Some(holder) = holder.as_object_mut() else { continue };
+                let step = tighten(holder.entry("permission").or_insert(json!({})), name, subjects, level, reach);
+                let block = [&keys[..], &["permission"]].concat().join(".");
+                let steps =
+                    advice.entry(format!("in `{block}` of {}", self.environment.show(&document.path))).or_default();
+                if !steps.contains(&step) {
+                    steps.push(step);
+                }
+            }
+        }
+        let advice: Vec<String> =
+            advice.iter().map(|(place, steps)| format!("{place}, {}", steps.join(", and "))).collect();
+        // JSON is YAML too.
+        let write = |(document, text): (&Document, Json)| {
+            (
+                document.path.clone(),
+                if document.agent.is_some() { format!("---\n{text}\n---\n") } else { text.to_string() },
+            )
+        };
+        Remedy { advice: advice.join("; "), files: texts.into_values().map(write).collect() }
+    }
+
+    /// The files to change, each with the keys that lead to the block's holder. A key keeps its earliest place, so
+    /// the change goes wherever the name is written already.
+    fn holders<'a>(
+        &'a self,
+        agent: Option<&'a str>,
+        name: &str,
+        reach: Reach,
+        fresh: &'a Document,
+    ) -> Vec<(&'a Document, Vec<&'a str>)> {
+        let place = |document: &'a Document| {
+            let keys = match (document.agent.as_deref(), agent) {
+                (own, wanted) if own == wanted => Vec::new(),
+                (None, Some(agent)) => ["mode", "agent"]
+                    .into_iter()
+                    .map(|key| vec![key, agent])
+                    .find(|keys| document.written.get(keys).is_some())?,
+                _ => return None,
+            };
+            Some((document, keys))
+        };
+        let mut all: Vec<_> = self.configuration.documents.iter().filter_map(place).collect();
+        let having = |key: &[&str]| -> Vec<_> {
+            all.iter()
+                .filter(|(document, keys)| document.written.get(&[keys, key].concat()).is_some())
+                .cloned()
+                .collect()
+        };
+        let named = if reach == Reach::Everything { having(&["permission"]) } else { having(&["permission", name]) };
+        if !named.is_empty() {
+            return named;
+        }
+        if agent.is_none() {
+            all.retain(|(document, _)| self.places.is_inside(&document.path));
+        }
+        all.pop().or(agent.is_none().then_some((fresh, Vec::new()))).into_iter().collect()
+    }
+}
+
+/// Changes one `permission` block, and says how.
+fn tighten(block: &mut Json, name: &str, subjects: &BTreeSet<String>, level: Decision, reach: Reach) -> String {
+    let action = json!(level.name());
+    let is_lenient = |written: &Json| written != "deny" && *written != action;
+    if reach == Reach::Everything {
+        *block = action;
+        return format!("replace everything with `{block}`");
+    }
+    let mut names = as_map(block.take());
+    let position = names.keys().position(|key| key == name);
+    let later = names.keys().skip(position.map_or(0, |position| position + 1));
+    let is_overridden = later.into_iter().any(|key| Wildcard::new(key).matches(name));
+    let mut patterns = as_map(names.get(name).cloned().unwrap_or(json!({})));
+
+    let (value, mut step) = if matches!(name, "read" | "edit") {
+        patterns.retain(|pattern, _| !subjects.contains(pattern));
+        patterns.extend(subjects.iter().map(|pattern| (pattern.clone(), action.clone())));
+        let added: Vec<String> = subjects.iter().map(|pattern| format!("`{}: {action}`", json!(pattern))).collect();
+        (Json::Object(patterns), format!("end `{name}` with {}", added.join(", ")))
+    } else if name != "bash" || patterns.keys().all(|key| key == "*") || (level, reach) == (Decision::Deny, Reach::Tool)
+    {
+        (action.clone(), format!("set `{}: {action}`", json!(name)))
+    } else {
+        patterns.shift_remove("*");
+        let mut removed = Vec::new();
+        patterns.retain(|pattern, written| {
+            let wildcard = Wildcard::new(pattern);
+            let goes =
+                is_lenient(written) && (reach == Reach::Tool || subjects.iter().any(|text| wildcard.matches(text)));
+            removed.extend(goes.then(|| format!("`{}`", json!(pattern))));
+            !goes
+        });
+        let removal = match removed.len() {
+            0 => String::new(),
+            _ if reach == Reach::Tool => " and remove its `\"allow\"` rules".to_owned(),
+            _ => format!(" and remove {}", removed.join(", ")),
+        };
+        let rules = [("*".to_owned(), action.clone())].into_iter().chain(patterns).collect();
+        (Json::Object(rules), format!("start `bash` with `\"*\": {action}`{removal}"))
+    };
+    if is_overridden {
+        names.shift_remove(name);
+        step += &format!(" (with `{name}` after `\"*\"`)");
+    }
+    names.insert(name.to_owned(), value);
+    *block = Json::Object(names);
+    step
+}
+
+/// One action stands for `{"*": action}`.
+fn as_map(written: Json) -> Map<String, Json> {
+    match written {
+        Json::Object(map) => map,
+        action => Map::from_iter([("*".to_owned(), action)]),
+    }
+}
