@@ -16,13 +16,17 @@ mod product;
 mod products;
 mod routes;
 mod secrets;
+mod solve;
+mod survey;
 mod syntax;
 mod ways;
 
 pub use action::{Action, Verdict};
 
+pub use audit::{Answer, Audit, Notice, Route};
 pub use call::{Call, Effects};
 pub use environment::Environment;
 pub use files::Files;
 pub use product::{Decision, Finding, Judgement, Product, Remedy};
 pub use products::Kind;
+pub use survey::Configuration;
