@@ -111,6 +111,11 @@ impl Session {
         self.quiet
     }
 
+    /// The budget that has cut an answer short, if one has.
+    pub(super) fn stopped(&self) -> Option<Stopped> {
+        self.stopped
+    }
+
     pub(super) fn denies_warnings(&self) -> bool {
         self.deny_warnings
     }
