@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use authlens_grammar::Model;
 use authlens_grammar::model::{OutcomeId, Value, VariableId, VariableKind};
-use authlens_solver::measure;
 use clap::{Args, ValueEnum};
 
 use super::input;
 use super::scenario::{self, ScenarioOptions};
 use super::session::{Fault, Session};
+use super::survey::Survey;
+use crate::render::comparison::Remark;
 use crate::render::json::Document;
 use crate::render::{Profile, csv, json, markdown, text};
 
@@ -52,9 +53,9 @@ impl Measure {
     }
 
     pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
-        let profiles = self.profiles(session)?;
+        let (profiles, remarks) = self.measure(session)?;
         match self.format {
-            Format::Text => drop(session.result(text::profiles(&profiles, session.paint).as_bytes())),
+            Format::Text => drop(session.result(text::profiles(&profiles, &remarks, session.paint).as_bytes())),
             Format::Json => drop(profiles.iter().all(|profile| session.result(&json::profile(profile)))),
             Format::Csv => drop(session.result(&csv::profiles(&profiles))),
             Format::Markdown => drop(session.result(markdown::profiles(&profiles).as_bytes())),
@@ -62,7 +63,8 @@ impl Measure {
         Ok(())
     }
 
-    fn profiles(&self, session: &mut Session) -> Result<Vec<Profile<'static>>, Fault> {
+    /// The profiles; and for text, the remarks on each model that has a profile.
+    fn measure(&self, session: &mut Session) -> Result<(Vec<Profile<'static>>, Vec<Vec<Remark>>), Fault> {
         input::refuse_stdin_twice(&self.models)?;
         let load = |path: &PathBuf| input::load(session, path, self.scenario.extras());
         let models = self.models.iter().map(load).collect::<Result<Vec<_>, _>>()?;
@@ -72,35 +74,18 @@ impl Measure {
             prepared.push((&*names.model, by, scenario::analyze(session, names, &scenarios)?));
         }
 
-        let mut profiles = Vec::new();
+        let (mut profiles, mut surveys) = (Vec::new(), Vec::new());
         for (path, (model, by, configurations)) in self.models.iter().zip(prepared) {
-            let portfolio: Vec<_> = model.outcomes.ids().filter(|&id| model.outcomes[id].weight > 0.0).collect();
-            let parts = split(model, &portfolio, by);
-            for configured in configurations {
-                let (reaches, error) = match configured.analysis() {
-                    Ok(analysis) => analysis.reach(&portfolio),
-                    Err(error) => (Vec::new(), Some(error)),
-                };
-                match error.map(|error| Fault::from_solver(error, model)) {
-                    Some(stopped @ Fault::Stopped(_)) => drop(session.record(stopped)),
-                    Some(fault) => return Err(fault),
-                    None => {}
-                }
-                for Part { by, positions } in &parts {
-                    let finished: Vec<_> = positions.iter().filter_map(|&position| reaches.get(position)).collect();
-                    let undecided = positions.len() - finished.len();
-                    let mut measures = measure(model, finished);
-                    if undecided > 0 {
-                        // A mean over some of the outcomes would pass for the real one. The counts stay true.
-                        (measures.system_authority, measures.separation) = (None, None);
-                        measures.principal_authority.iter_mut().for_each(|(_, score)| *score = None);
-                    }
-                    let source = path.display().to_string();
-                    profiles.push(Profile { source, model, config: configured.config, by: *by, measures, undecided });
-                }
+            let survey = Survey::new(session, path, model, configurations)?;
+            let parts = split(model, &survey.portfolio, by);
+            let before = profiles.len();
+            for configuration in 0..configurations.len() {
+                profiles.extend(parts.iter().map(|part| survey.profile(configuration, part.by, &part.positions)));
             }
+            surveys.extend((self.format == Format::Text && profiles.len() > before).then_some(survey));
         }
-        Ok(profiles)
+        let remarks = surveys.iter().map(|survey| survey.remarks(session)).collect::<Result<_, _>>()?;
+        Ok((profiles, remarks))
     }
 }
 

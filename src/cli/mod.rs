@@ -9,14 +9,17 @@ mod export;
 mod fix;
 mod import;
 mod input;
+mod library;
 mod measure;
 mod options;
 mod output;
 mod progress;
 mod prove;
+mod report;
 mod scenario;
 mod session;
 mod sets;
+mod survey;
 mod usage;
 mod verify;
 
@@ -85,6 +88,10 @@ enum Command {
     #[command(after_help = "Example:\n  authlens fix agent.auth --keep shell")]
     Fix(fix::Fix),
 
+    /// Write one self-contained HTML page of measures, coalitions and verdicts
+    #[command(after_help = "Example:\n  authlens report std/codex-modes std/gemini-modes -o agents.html")]
+    Report(report::Report),
+
     /// Write an outcome's SAT instance, or its graph of stages
     #[command(after_help = "Example:\n  authlens export bank.auth large_wire --config strict --to dot")]
     Export(export::Export),
@@ -92,6 +99,10 @@ enum Command {
     /// Turn a fault tree into a model, on standard output
     #[command(after_help = "Example:\n  authlens import --from open-psa tree.xml | authlens coalitions - --count")]
     Import(import::Import),
+
+    /// List the standard library, or print a module's source
+    #[command(after_help = "Example:\n  authlens std patterns")]
+    Std(library::Library),
 }
 
 pub(crate) fn run() -> ExitCode {
@@ -111,8 +122,10 @@ pub(crate) fn run() -> ExitCode {
         Command::Explain(explain) => Session::run(&options, explain.document(), |session| explain.run(session)),
         Command::Diff(diff) => Session::run(&options, diff.document(), |session| diff.run(session)),
         Command::Fix(fix) => Session::run(&options, fix.document(), |session| fix.run(session)),
+        Command::Report(report) => Session::run(&options, report.document(), |session| report.run(session)),
         Command::Export(export) => Session::run(&options, export.document(), |session| export.run(session)),
         Command::Import(import) => Session::run(&options, import.document(), |session| import.run(session)),
+        Command::Std(library) => Session::run(&options, library.document(), |session| library.run(session)),
     }
 }
 

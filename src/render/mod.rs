@@ -1,11 +1,14 @@
 //! Answers as bytes, a module for each format. Nothing here prints, and no name leaves unescaped.
 
+pub(crate) mod comparison;
 pub(crate) mod csv;
 pub(crate) mod dimacs;
 pub(crate) mod dot;
 pub(crate) mod escape;
+pub(crate) mod html;
 pub(crate) mod json;
 mod junit;
+pub(crate) mod library;
 pub(crate) mod lines;
 pub(crate) mod markdown;
 mod name_table;
@@ -14,6 +17,8 @@ pub(crate) mod sets;
 mod table;
 pub(crate) mod text;
 pub(crate) mod verdicts;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use authlens_grammar::Model;
 use authlens_grammar::model::{AssertionId, ConfigId, Value, VariableId};
@@ -32,6 +37,33 @@ pub(crate) struct Profile<'a> {
     pub(crate) measures: Measures,
     /// The outcomes that a budget cut off.
     pub(crate) undecided: usize,
+}
+
+/// Outcomes that a bar draws alike.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Band {
+    Size(u32),
+    Unrealisable,
+    Undecided,
+}
+
+impl Band {
+    /// It stands for every larger size too.
+    const LARGEST: u32 = 4;
+
+    fn meaning(self) -> String {
+        match self {
+            Band::Size(Self::LARGEST) => format!("size {} or more", Self::LARGEST),
+            Band::Size(size) => format!("size {size}"),
+            Band::Unrealisable => "none (unrealisable)".to_owned(),
+            Band::Undecided => "undecided".to_owned(),
+        }
+    }
+
+    /// The bands that occur, in order.
+    fn legend<'a>(profiles: impl IntoIterator<Item = &'a Profile<'a>>) -> BTreeSet<Band> {
+        profiles.into_iter().flat_map(Profile::bands).map(|(band, _)| band).collect()
+    }
 }
 
 /// One claim in one configuration.
@@ -61,6 +93,24 @@ impl Profile<'_> {
     fn min_sizes(&self) -> String {
         let sizes: Vec<_> = self.measures.by_min_size.iter().map(|(size, count)| format!("{size}: {count}")).collect();
         sizes.join(", ")
+    }
+
+    /// [`Self::min_sizes`], with the outcomes that have none: `1: 2, 3: 1, none: 4`.
+    fn tally(&self) -> String {
+        let rest = [("none", self.measures.unrealizable), ("undecided", self.undecided)];
+        let rest = rest.into_iter().filter(|(_, count)| *count > 0).map(|(name, count)| format!("{name}: {count}"));
+        let sizes = Some(self.min_sizes()).filter(|sizes| !sizes.is_empty());
+        sizes.into_iter().chain(rest).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The segments of a bar of outcomes by minimum size. None is empty.
+    fn bands(&self) -> Vec<(Band, usize)> {
+        let mut bands = BTreeMap::new();
+        for &(size, count) in &self.measures.by_min_size {
+            *bands.entry(Band::Size(size.min(Band::LARGEST))).or_default() += count;
+        }
+        bands.extend([(Band::Unrealisable, self.measures.unrealizable), (Band::Undecided, self.undecided)]);
+        bands.into_iter().filter(|(_, count)| *count > 0).collect()
     }
 
     fn scores(&self) -> impl Iterator<Item = (&str, Option<f64>)> {

@@ -74,3 +74,67 @@ fn a_small_score_is_not_shown_as_zero() {
     let text = on("principal a, b outcome big weight 99999 = a outcome small = b", "measure -").exits(0).stdout;
     assert!(text.ends_with("1.0e-5\n"), "{text}");
 }
+
+/// What follows the last blank line.
+fn remarks(model: &str) -> String {
+    on(model, "measure -").exits(0).stdout.rsplit("\n\n").next().unwrap().to_owned()
+}
+
+#[test]
+fn each_kind_of_change_between_configurations_is_named() {
+    let model = "principal a, b, c
+        setting new: bool = false config before {} config after { new = true } config again { new = true }
+        outcome separated = a and (b or not new)
+        outcome concentrated = a and (c or new)
+        outcome replicated = a or (new and b)
+        outcome withdrawn = a or (not new and c)
+        outcome moved = match { new => b, else => a }
+        outcome opened = new and a
+        outcome closed = not new and a
+        outcome larger_way_in = a or (new and b and c)
+        outcome helper weight 0 = a and (b or not new)";
+    assert_eq!(
+        remarks(model),
+        "from before to after
+  separated: a larger minimum size for 1 outcome; adds b
+  concentrated: a smaller minimum size for 1 outcome; drops c
+  replicated: more holders at the same minimum size for 1 outcome; adds b
+  withdrawn: fewer holders at the same minimum size for 1 outcome; drops c
+  moved: other holders at the same minimum size for 1 outcome; adds b; drops a
+  opened: a coalition, where there was none, for 1 outcome
+  closed: no coalition any more for 1 outcome
+from after to again
+  same: every outcome keeps its minimum size and its holders
+in before
+  replicated: a and c are alternative holders of 1 outcome, each alone
+in after and again
+  replicated: a and b are alternative holders of 1 outcome, each alone
+"
+    );
+}
+
+#[test]
+fn alternative_holders_can_take_each_others_place() {
+    let model = "principal root, child[2], user, key[2]
+        outcome read = root or any child
+        outcome write = (root or any child) and user
+        outcome together = any key and user";
+    let expected =
+        "in default\n  replicated: root and child are alternative holders of 2 outcomes, 1 alone and 1 with others\n";
+    assert_eq!(remarks(model), expected);
+}
+
+#[test]
+fn the_three_products_fit_100_columns() {
+    let text = on("", "measure std/codex-modes std/opencode-modes std/gemini-modes").exits(0).stdout;
+    assert!(text.lines().all(|line| line.chars().count() <= 100), "{text}");
+    assert_eq!(text.lines().filter(|line| line.starts_with("  ") && line.contains('░')).count(), 13);
+    assert!(text.contains("from yolo to yolo-review\n  separated: "), "{text}");
+}
+
+#[test]
+fn a_rare_size_keeps_a_cell_of_the_bar() {
+    let many: String = (0..99).map(|n| format!("outcome o{n} = a[1] ")).collect();
+    let text = on(&format!("principal a[5] {many} outcome rare = all a"), "measure -").exits(0).stdout;
+    assert!(text.contains(" ░░░░░░░░░░░█  1: 99, 5: 1\n"), "{text}");
+}

@@ -11,13 +11,12 @@ pub(crate) mod verify;
 use std::fmt::Display;
 
 use authlens_grammar::Model;
-use authlens_grammar::model::RouteId;
+use authlens_grammar::model::{AssertionId, RouteId};
 use authlens_solver::Constraint;
 use clap::builder::styling::{AnsiColor, Style};
 
 use super::escape::{label, printable};
 use super::sets::condition;
-pub(super) use measures::profile_table;
 pub(crate) use measures::profiles;
 pub(crate) use sets::Sets;
 pub(crate) use verdicts::Verdicts;
@@ -72,21 +71,37 @@ pub(crate) fn checked(source: &str, model: &Model, warnings: usize, paint: Paint
     format!("{}: {verdict} ({})\n", printable(source), contents.join(", "))
 }
 
+/// What `report` says of the page that it wrote.
+pub(crate) fn reported(file: &str, configurations: usize, failures: usize, paint: Paint) -> String {
+    let failures = (failures > 0).then(|| format!(", {}", paint.bad(&counted(failures, "failing claim"))));
+    format!(
+        "wrote {} ({}{})\n",
+        printable(file),
+        counted(configurations, "configuration"),
+        failures.unwrap_or_default()
+    )
+}
+
+/// A claim's source text on one line.
+pub(super) fn claim(model: &Model, assertion: AssertionId) -> String {
+    verdicts::one_line(model.sources.snippet(model.assertions[assertion].span))
+}
+
 /// `1 outcome`, `20,000 outcomes`.
-fn counted(count: impl Display, noun: &str) -> String {
+pub(super) fn counted(count: impl Display, noun: &str) -> String {
     let count = grouped(count);
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
 /// A whole number with a comma between thousands.
-fn grouped(number: impl Display) -> String {
+pub(super) fn grouped(number: impl Display) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(",")
 }
 
 /// `by break_glass, when outage and shift == night`. Empty if there is no route, and any state will do.
-fn circumstances(model: &Model, route: Option<RouteId>, matters: &[Constraint]) -> String {
+pub(super) fn circumstances(model: &Model, route: Option<RouteId>, matters: &[Constraint]) -> String {
     let route = route.map(|route| format!("by {}", label(&model.routes[route].name.text)));
     let state = (!matters.is_empty()).then(|| format!("when {}", condition(model, matters)));
     route.into_iter().chain(state).collect::<Vec<_>>().join(", ")
