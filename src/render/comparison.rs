@@ -26,14 +26,14 @@ pub(crate) struct Holding<'a> {
     pub(crate) alternatives: Alternatives,
 }
 
-/// Groups of classes that can take each other's place in a smallest coalition, and for how many outcomes.
+/// The outcomes that have alternative holders.
 #[derive(Default)]
-pub(crate) struct Alternatives(BTreeMap<Vec<ClassId>, Outcomes>);
+pub(crate) struct Alternatives(Vec<Replicated>);
 
-#[derive(Clone, Copy, Default)]
-struct Outcomes {
-    alone: usize,
-    joint: usize,
+struct Replicated {
+    /// The classes of each group can take each other's place in a smallest coalition.
+    groups: BTreeSet<BTreeSet<ClassId>>,
+    is_alone: bool,
 }
 
 #[derive(Serialize)]
@@ -162,7 +162,7 @@ impl Changed {
 impl Alternatives {
     /// Counts an outcome that each of these classes realises alone.
     pub(crate) fn add_alone(&mut self, holders: Vec<ClassId>) {
-        self.0.entry(holders).or_default().alone += 1;
+        self.0.push(Replicated { groups: [holders.into_iter().collect()].into(), is_alone: true });
     }
 
     /// Counts an outcome whose smallest coalitions have these patterns.
@@ -176,27 +176,25 @@ impl Alternatives {
             }
         }
         let groups: BTreeSet<_> = completing.into_values().filter(|group| group.len() > 1).collect();
-        for group in
-            groups.iter().filter(|&group| !groups.iter().any(|other| other != group && other.is_superset(group)))
-        {
-            self.0.entry(group.iter().copied().collect()).or_default().joint += 1;
-        }
+        self.0.extend((!groups.is_empty()).then_some(Replicated { groups, is_alone: false }));
     }
 
+    /// The commonest groups. Each is credited with the outcomes of the groups that contain it too.
     fn findings(&self, model: &Model) -> Vec<Finding> {
-        let mut groups: Vec<_> = self.0.iter().collect();
-        groups.sort_by_key(|(_, outcomes)| Reverse(outcomes.alone + outcomes.joint));
-        let describe = |&(classes, &Outcomes { alone, joint }): &(&Vec<ClassId>, _)| {
-            let how = match (alone, joint) {
-                (_, 0) => "each alone".to_owned(),
-                (0, _) => "each with others".to_owned(),
-                _ => format!("{} alone and {} with others", grouped(alone), grouped(joint)),
-            };
-            let (names, outcomes) = (names(model, classes.iter().copied()), counted(alone + joint, "outcome"));
-            format!("{names} are alternative holders of {outcomes}, {how}")
+        let mut occurrences = BTreeMap::<_, usize>::new();
+        for group in self.0.iter().flat_map(|outcome| &outcome.groups) {
+            *occurrences.entry(group).or_default() += 1;
+        }
+        let mut groups: Vec<_> = occurrences.keys().copied().collect();
+        groups.sort_by_key(|group| Reverse(occurrences[group]));
+        let describe = |&group: &&BTreeSet<ClassId>| {
+            let held = self.0.iter().filter(|outcome| outcome.groups.iter().any(|each| each.is_superset(group)));
+            let how = if held.clone().all(|outcome| outcome.is_alone) { ", each alone" } else { "" };
+            let (names, outcomes) = (names(model, group.iter().copied()), counted(held.count(), "outcome"));
+            format!("{names} are alternative holders of {outcomes}{how}")
         };
         let rest = groups.len().saturating_sub(MOST_GROUPS);
-        let rest = (rest > 0).then(|| format!("and {} of alternative holders", counted(rest, "more group")));
+        let rest = (rest > 0).then(|| format!("{} of alternative holders", counted(rest, "more group")));
         let texts = groups.iter().take(MOST_GROUPS).map(describe).chain(rest);
         texts.map(|text| Finding { word: "replicated", text }).collect()
     }

@@ -119,8 +119,7 @@ fn alternative_holders_can_take_each_others_place() {
         outcome read = root or any child
         outcome write = (root or any child) and user
         outcome together = any key and user";
-    let expected =
-        "in default\n  replicated: root and child are alternative holders of 2 outcomes, 1 alone and 1 with others\n";
+    let expected = "in default\n  replicated: root and child are alternative holders of 2 outcomes\n";
     assert_eq!(remarks(model), expected);
 }
 

@@ -76,7 +76,7 @@ async function assertLabelsApart(page, count) {
 test("each filter narrows the table, and they combine", async (context) => {
   const page = await open(context, BANKS);
   const all = await outcomes(page);
-  assert.equal(all.length, 11);
+  assert.equal(all.length, 10);
   await page.selectOption("#config", { label: "separated" });
   assert.deepEqual(await outcomes(page), ["deposit", "withdrawal", "loan", "wire"]);
   await page.selectOption("#size", "2");
@@ -86,7 +86,7 @@ test("each filter narrows the table, and they combine", async (context) => {
   assert.deepEqual(await texts(page, "#rows td[data-title=Coalitions]"), ["teller + manager "]);
   assert.deepEqual(await texts(page, "#rows td[data-title=Blockers] li"), ["teller ", "manager "]);
   await page.selectOption("#principal", "cfo");
-  assert.equal(await page.textContent("#status"), "No rows, filtered from 11");
+  assert.equal(await page.textContent("#status"), "No rows, filtered from 10");
   await page.click("#clear");
   assert.deepEqual(await outcomes(page), all);
   await page.selectOption("#principal", "cfo");
@@ -104,7 +104,7 @@ test("search finds routes, attributes and phrases", async (context) => {
   for (const [typed, found] of [
     ["break_glass small", ["small_payment"]],
     ["amount=250000", ["large_wire", "large_wire"]],
-    ['"teller + manager"', ["loan", "wire"]],
+    ['"teller + manager"', ["loan", "wire", "wire"]],
     ["(.*", []],
   ]) {
     await page.fill("#search", typed);
@@ -125,10 +125,11 @@ test("the agents' figures are those of `measure`, and equal profiles share a mar
   await assertLabelsApart(page, new Set(profiles.map((each) => `${figures(each)}`)).size);
 });
 
-test("19 configurations close together keep their labels apart", async (context) => {
-  const input = `principal a, b setting level: 0..19 = 0 outcome heavy weight 500 = a
+test("19 configurations, crowded together by a distant one, keep their labels apart", async (context) => {
+  const input = `principal a, b setting level: 0..19 = 0
+    config far { level = 19 } outcome heavy weight 500 = a and level < 19
     ${repeated(19, (n) => `config c${n} { level = ${n} } outcome o${n} = a and (level <= ${n} or b)`)}`;
-  await assertLabelsApart(await open(context, ["-"], { input }), 19);
+  await assertLabelsApart(await open(context, ["-"], { input }), 20);
 });
 
 test("2,000 outcomes and 500 classes come a page at a time, and print whole", async (context) => {
@@ -176,7 +177,9 @@ test("the policy forbids the network and any other script", async (context) => {
   const page = await open(context, BANKS);
   await page.evaluate(async (url) => {
     await fetch(url, { mode: "no-cors" }).catch(() => {});
-    await Object.assign(new Image(), { src: url }).decode().catch(() => {});
+    await Object.assign(new Image(), { src: url })
+      .decode()
+      .catch(() => {});
     document.body.append(Object.assign(document.createElement("script"), { text: "document.title = 'ran'" }));
   }, `http://127.0.0.1:${server.address().port}/`);
   assert.equal(requests, 0);

@@ -35,6 +35,14 @@ const TEMPLATES: [(&str, &str); 4] = [
     ("assertions.html", include_str!("templates/assertions.html")),
 ];
 
+const STYLE: &str = concat!(
+    include_str!("style/base.css"),
+    include_str!("style/profiles.css"),
+    include_str!("style/findings.css"),
+    include_str!("style/outcomes.css"),
+    include_str!("style/media.css"),
+);
+
 pub(crate) struct Page {
     pub(crate) chapters: Vec<Chapter>,
     /// The conditions of `--given`.
@@ -104,7 +112,7 @@ pub(crate) fn page(page: &Page) -> Result<String, Error> {
         "profiles": profiles::view(&page.chapters),
         // Without `<`, no text can end the element that holds it.
         "data": outcomes::data(&page.chapters).to_string().replace('<', "\\u003c"),
-        "style": include_str!("page.css"),
+        "style": STYLE,
         "script_hash": BASE64_STANDARD.encode(Sha256::digest(&script)),
         "script": script,
     });

@@ -88,7 +88,9 @@ function fillFilters() {
 function applyFilters() {
   // A phrase in quotes is one term, and so is `name = value`.
   const typed = folded(search.value).match(/"[^"]*"?|[^\s"=]+\s*=+\s*[^\s"]*|[^\s"]+/g) ?? [];
-  const terms = typed.map((term) => (term.startsWith('"') ? term.replaceAll('"', "") : term.replace(/\s*(=+)\s*/, " $1 ")));
+  const terms = typed.map((term) =>
+    term.startsWith('"') ? term.replaceAll('"', "") : term.replace(/\s*(=+)\s*/, " $1 "),
+  );
   const [model, position] = config.value ? config.value.split("/").map(Number) : [];
   matching = rows.filter(
     (row) =>

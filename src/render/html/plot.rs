@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use serde::Serialize;
 
 const WIDTH: f64 = 400.0;
-const HEIGHT: f64 = 400.0;
+const HEIGHT: f64 = 460.0;
 /// The edges of the area inside the axes.
-const LEFT: f64 = 54.0;
+const LEFT: f64 = 58.0;
 const RIGHT: f64 = WIDTH - 2.0;
 const TOP: f64 = 2.0;
 const BOTTOM: f64 = HEIGHT - 44.0;
@@ -67,8 +67,8 @@ struct Axis {
 impl Plot {
     /// Each point is a System Authority and a Separation.
     pub(super) fn new(points: &[(f64, f64)]) -> Self {
-        let x = Axis::new(points.iter().map(|point| point.0), 0.1, 1.0, (LEFT + INSET, RIGHT - INSET));
-        let y = Axis::new(points.iter().map(|point| point.1), 1.0, f64::INFINITY, (BOTTOM - INSET, TOP + INSET));
+        let x = Axis::new(points.iter().map(|point| point.0), 1.0, (LEFT + INSET, RIGHT - INSET));
+        let y = Axis::new(points.iter().map(|point| point.1), f64::INFINITY, (BOTTOM - INSET, TOP + INSET));
         let places: Vec<_> = points.iter().map(|point| Point::new(x.place(point.0), y.place(point.1))).collect();
         let mut markers = Vec::new();
         for &at in &places {
@@ -130,12 +130,16 @@ impl Point {
 }
 
 impl Axis {
-    /// Covers the values and at least `least_span`, within 0 and `most`, in a few round steps.
-    fn new(values: impl Iterator<Item = f64> + Clone, least_span: f64, most: f64, ends: (f64, f64)) -> Self {
+    /// Covers the values in a few round steps, and stays within 0 and `most`.
+    fn new(values: impl Iterator<Item = f64> + Clone, most: f64, ends: (f64, f64)) -> Self {
         const MOST_STEPS: f64 = 5.0;
         const ROUNDING: f64 = 1e-6;
-        let low = values.clone().reduce(f64::min).unwrap_or(0.0).min(most - least_span);
-        let high = values.fold(low + least_span, f64::max);
+        let low = values.clone().reduce(f64::min).unwrap_or(0.0);
+        let high = values.fold(low, f64::max);
+        // Close values are spread out, but no further than the key's three decimals can follow.
+        let least_span = if high - low < ROUNDING { 1.0 } else { 0.005 };
+        let low = low.min(most - least_span);
+        let high = high.max(low + least_span);
         let rough = (high - low) / MOST_STEPS;
         let unit = 10f64.powf(rough.log10().floor());
         let step = unit * [1.0, 2.0, 5.0].into_iter().find(|times| unit * times >= rough - ROUNDING).unwrap_or(10.0);
@@ -148,7 +152,7 @@ impl Axis {
     }
 
     fn ticks(&self) -> Vec<Tick> {
-        let decimals = [1.0, 0.1].iter().filter(|&&unit| self.step < unit * 0.9).count();
+        let decimals = [1.0, 0.1, 0.01].iter().filter(|&&unit| self.step < unit * 0.9).count();
         let values = (self.first..=self.last).map(|steps| steps as f64 * self.step);
         values.map(|value| Tick { at: tenths(self.place(value)), text: format!("{value:.decimals$}") }).collect()
     }
@@ -168,8 +172,11 @@ mod tests {
     fn the_axes_cover_the_data_in_round_steps() {
         let texts = |ticks: &[Tick]| ticks.iter().map(|tick| tick.text.clone()).collect::<Vec<_>>().join(" ");
         let frame = Plot::new(&[(1.0, 1.0)]).frame;
-        assert_eq!(texts(&frame.x_ticks), "0.90 0.92 0.94 0.96 0.98 1.00");
+        assert_eq!(texts(&frame.x_ticks), "0.0 0.2 0.4 0.6 0.8 1.0");
         assert_eq!(texts(&frame.y_ticks), "1.0 1.2 1.4 1.6 1.8 2.0");
+        let frame = Plot::new(&[(1.0, 1.0), (0.9999, 1.035)]).frame;
+        assert_eq!(texts(&frame.x_ticks), "0.995 0.996 0.997 0.998 0.999 1.000");
+        assert_eq!(texts(&frame.y_ticks), "1.00 1.01 1.02 1.03 1.04");
         let frame = Plot::new(&[(0.05, 0.0), (0.75, 38.0)]).frame;
         assert_eq!(texts(&frame.x_ticks), "0.0 0.2 0.4 0.6 0.8");
         assert_eq!(texts(&frame.y_ticks), "0 10 20 30 40");

@@ -63,7 +63,7 @@ fn row(point: Option<usize>, alike: &[&Profile]) -> Json {
         "system_authority": rounded(first.measures.system_authority),
         "separation": rounded(first.measures.separation),
         "bar": bar.collect::<Vec<_>>(),
-        "tally": first.tally(),
+        "tally": first.tally().replace(": ", ":\u{a0}"),
     })
 }
 
