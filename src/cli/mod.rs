@@ -1,5 +1,6 @@
 //! The command line. Each command has a file with its flags and a `run`; the other files are what they share.
 
+mod audit;
 mod baseline;
 mod certificates;
 mod check;
@@ -96,6 +97,10 @@ enum Command {
     #[command(after_help = "Example:\n  authlens export bank.auth large_wire --config strict --to dot")]
     Export(export::Export),
 
+    /// Show what a project's coding-agent configuration really allows
+    #[command(after_help = "Example:\n  authlens audit --require 'run git push=confirmed'")]
+    Audit(audit::AuditCommand),
+
     /// Turn a fault tree into a model, on standard output
     #[command(after_help = "Example:\n  authlens import --from open-psa tree.xml | authlens coalitions - --count")]
     Import(import::Import),
@@ -124,6 +129,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Fix(fix) => Session::run(&options, fix.document(), |session| fix.run(session)),
         Command::Report(report) => Session::run(&options, report.document(), |session| report.run(session)),
         Command::Export(export) => Session::run(&options, export.document(), |session| export.run(session)),
+        Command::Audit(audit) => Session::run(&options, audit.document(), |session| audit.run(session)),
         Command::Import(import) => Session::run(&options, import.document(), |session| import.run(session)),
         Command::Std(library) => Session::run(&options, library.document(), |session| library.run(session)),
     }

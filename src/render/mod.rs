@@ -1,5 +1,6 @@
 //! Answers as bytes, a module for each format. Nothing here prints, and no name leaves unescaped.
 
+pub(crate) mod audit;
 pub(crate) mod comparison;
 pub(crate) mod csv;
 pub(crate) mod dimacs;

@@ -202,7 +202,7 @@ fn field(out: &mut Vec<u8>, name: &str, value: &impl Serialize) {
     append(out, value);
 }
 
-pub(super) fn to_bytes(value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn to_bytes(value: &impl Serialize) -> Vec<u8> {
     let mut out = Vec::new();
     append(&mut out, value);
     out

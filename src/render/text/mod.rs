@@ -1,5 +1,6 @@
 //! `--format text`, for people.
 
+pub(crate) mod audit;
 pub(crate) mod diff;
 pub(crate) mod explain;
 pub(crate) mod fix;
