@@ -24,7 +24,7 @@ pub(crate) fn audit(audit: &Audit, requirements: &[Requirement], asked: usize, p
     let mut answers: Vec<&Answer> = audit.answers.iter().take(asked.max(MOST_ACTIONS)).collect();
     answers.sort_by_key(|answer| answer.verdict);
     let name = |answer: &Answer| printable(&answer.action.to_string()).into_owned();
-    let width = column_width(answers.iter().map(|answer| name(answer).into())).min(WIDEST_ACTION);
+    let width = column_width(answers.iter().map(|answer| name(answer))).min(WIDEST_ACTION);
     for answer in &answers {
         let color = match answer.verdict {
             Verdict::Unattended => Paint::bad,
