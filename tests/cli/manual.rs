@@ -1,6 +1,6 @@
 //! The manual's samples are real.
 //!
-//! Each page runs in a scratch folder with a copy of `examples/`. A block that opens with "```auth NAME" is saved
+//! Each page runs in a scratch folder with a copy of `examples/`. A block that opens with "```LANGUAGE NAME" is saved
 //! there as NAME, and each `$ authlens ...` in a `console` block must print what follows it, messages first.
 
 use std::fs;
@@ -35,7 +35,7 @@ fn every_sample_is_the_real_output() {
         }
         let text = fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
         for (info, block) in text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
-            if let Some(name) = info.strip_prefix("auth ") {
+            if let Some((_, name)) = info.split_once(' ') {
                 fs::write(folder.path().join(name), format!("{block}\n")).unwrap();
             }
             for sample in block.split("$ authlens ").skip(1).filter(|_| info == "console") {
