@@ -1,5 +1,6 @@
 //! The command line. Each command has a file with its flags and a `run`; the other files are what they share.
 
+mod audit;
 mod baseline;
 mod certificates;
 mod check;
@@ -9,14 +10,17 @@ mod export;
 mod fix;
 mod import;
 mod input;
+mod library;
 mod measure;
 mod options;
 mod output;
 mod progress;
 mod prove;
+mod report;
 mod scenario;
 mod session;
 mod sets;
+mod survey;
 mod usage;
 mod verify;
 
@@ -85,13 +89,25 @@ enum Command {
     #[command(after_help = "Example:\n  authlens fix agent.auth --keep shell")]
     Fix(fix::Fix),
 
+    /// Write one self-contained HTML page of measures, coalitions and verdicts
+    #[command(after_help = "Example:\n  authlens report std/codex-modes std/gemini-modes -o agents.html")]
+    Report(report::Report),
+
     /// Write an outcome's SAT instance, or its graph of stages
     #[command(after_help = "Example:\n  authlens export bank.auth large_wire --config strict --to dot")]
     Export(export::Export),
 
+    /// Show what a project's coding-agent configuration really allows
+    #[command(after_help = "Example:\n  authlens audit --require 'run git push=confirmed'")]
+    Audit(audit::AuditCommand),
+
     /// Turn a fault tree into a model, on standard output
     #[command(after_help = "Example:\n  authlens import --from open-psa tree.xml | authlens coalitions - --count")]
     Import(import::Import),
+
+    /// List the standard library, or print a module's source
+    #[command(after_help = "Example:\n  authlens std patterns")]
+    Std(library::Library),
 }
 
 pub(crate) fn run() -> ExitCode {
@@ -111,8 +127,11 @@ pub(crate) fn run() -> ExitCode {
         Command::Explain(explain) => Session::run(&options, explain.document(), |session| explain.run(session)),
         Command::Diff(diff) => Session::run(&options, diff.document(), |session| diff.run(session)),
         Command::Fix(fix) => Session::run(&options, fix.document(), |session| fix.run(session)),
+        Command::Report(report) => Session::run(&options, report.document(), |session| report.run(session)),
         Command::Export(export) => Session::run(&options, export.document(), |session| export.run(session)),
+        Command::Audit(audit) => Session::run(&options, audit.document(), |session| audit.run(session)),
         Command::Import(import) => Session::run(&options, import.document(), |session| import.run(session)),
+        Command::Std(library) => Session::run(&options, library.document(), |session| library.run(session)),
     }
 }
 
