@@ -50,7 +50,9 @@ struct Cli {
     options: GlobalOptions,
 }
 
+// Only the command that runs has its flags built, which shows in a run of a millisecond.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Report a model's errors and warnings
     #[command(after_help = "Example:\n  authlens check bank.auth")]

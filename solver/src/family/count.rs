@@ -124,7 +124,8 @@ impl Families {
                     if let Some(row) = row.get_mut(without_at..) {
                         row.iter_mut().zip(&earlier[withouts]).for_each(|(sum, count)| *sum += count);
                     }
-                    meter.tick(1 + len / 8)?;
+                    // Long rows are charged for their memory too, so that an allowance ends before that does.
+                    meter.tick(1 + len / 8 + 4 * len.saturating_sub(256))?;
                     for (offset, left) in earlier[factors].iter().enumerate().filter(|(_, left)| !left.is_zero()) {
                         let Some(row) = row.get_mut(joined_at + offset..) else { break };
                         row.iter_mut().zip(&earlier[withs.clone()]).for_each(|(sum, right)| *sum += &(left * right));
