@@ -17,6 +17,10 @@ pub struct State {
 }
 
 impl State {
+    pub fn new(values: impl IntoIterator<Item = (VariableId, Value)>) -> Self {
+        State { base: Arc::default(), changed: values.into_iter().collect() }
+    }
+
     pub fn value(&self, model: &Model, variable: VariableId) -> Value {
         let stored = self.changed.get(&variable).or_else(|| self.base.get(&variable));
         stored.copied().unwrap_or_else(|| model.variables[variable].ty.bounds().0)

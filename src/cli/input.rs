@@ -11,7 +11,7 @@ use super::session::{Fault, Session};
 use crate::names::Directory;
 
 pub(super) const MODEL_HELP: &str = "A path, `-` for standard input, or `std/NAME`";
-const STDIN_NAME: &str = "<stdin>";
+pub(super) const STDIN_NAME: &str = "<stdin>";
 
 /// Reads and checks a model. It is never freed, since dropping a large one would only delay the exit.
 pub(super) fn load(session: &Session, path: &Path, extras: Extras) -> Result<&'static Directory, Fault> {
@@ -61,11 +61,11 @@ pub(super) fn refuse_stdin_twice(paths: &[PathBuf]) -> Result<(), Fault> {
     }
 }
 
-fn loader() -> DiskLoader {
+pub(super) fn loader() -> DiskLoader {
     DiskLoader::new(authlens_stdlib::source, authlens_stdlib::NAMES)
 }
 
-fn is_stdin(path: &Path) -> bool {
+pub(super) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
@@ -87,7 +87,7 @@ fn read_stdin(progress: &Progress) -> Result<Vec<u8>, Fault> {
     bytes
 }
 
-fn unreadable(what: &str, error: &io::Error) -> Fault {
+pub(super) fn unreadable(what: &str, error: &io::Error) -> Fault {
     let code = if error.kind() == io::ErrorKind::FileTooLarge { "file-too-large" } else { "unreadable-file" };
     Diagnostic::error(code, format!("cannot read {what}: {error}")).into()
 }

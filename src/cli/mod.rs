@@ -8,6 +8,7 @@ mod diff;
 mod explain;
 mod export;
 mod fix;
+mod gate;
 mod import;
 mod input;
 mod library;
@@ -107,6 +108,10 @@ enum Command {
     #[command(after_help = "Example:\n  authlens import --from open-psa tree.xml | authlens coalitions - --count")]
     Import(import::Import),
 
+    /// Enforce a proved policy on each tool call of an agent
+    #[command(after_help = "Example:\n  authlens gate proxy --policy policy.toml -- npx some-mcp-server")]
+    Gate(gate::GateCommand),
+
     /// List the standard library, or print a module's source
     #[command(after_help = "Example:\n  authlens std patterns")]
     Std(library::Library),
@@ -133,6 +138,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Export(export) => Session::run(&options, export.document(), |session| export.run(session)),
         Command::Audit(audit) => Session::run(&options, audit.document(), |session| audit.run(session)),
         Command::Import(import) => Session::run(&options, import.document(), |session| import.run(session)),
+        Command::Gate(gate) => gate.run(&options),
         Command::Std(library) => Session::run(&options, library.document(), |session| library.run(session)),
     }
 }

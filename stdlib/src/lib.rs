@@ -13,6 +13,8 @@ pub const NAMES: &[&str] = &[
     "gemini-modes",
     "claude-code",
     "claude-code-modes",
+    "gate",
+    "gate-arms",
 ];
 
 /// The text of the module that `import "std/NAME"` reads.
@@ -29,6 +31,8 @@ pub fn source(name: &str) -> Option<&'static str> {
         "gemini-modes" => Some(include_str!("../std/gemini-modes.auth")),
         "claude-code" => Some(include_str!("../std/claude-code.auth")),
         "claude-code-modes" => Some(include_str!("../std/claude-code-modes.auth")),
+        "gate" => Some(include_str!("../std/gate.auth")),
+        "gate-arms" => Some(include_str!("../std/gate-arms.auth")),
         _ => None,
     }
 }

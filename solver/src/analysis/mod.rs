@@ -31,7 +31,9 @@ use crate::actors::ActorSet;
 use crate::budget::{Budget, Meter};
 use crate::compile::{Compiler, Scenario, World};
 use crate::error::Error;
+use crate::eval::Evaluator;
 use crate::roster::Roster;
+use crate::state::State;
 
 pub struct Analysis {
     world: Arc<World>,
@@ -54,6 +56,21 @@ impl Analysis {
 
     pub fn suffices(&self, outcome: OutcomeId, coalition: &ActorSet) -> Result<bool, Error> {
         Ok(self.witnesses(outcome, Kind::Coalitions)?.of(&coalition.iter().collect::<Vec<_>>())?.is_some())
+    }
+
+    /// Whether the coalition realises the outcome in this one state, which must be admissible for that.
+    /// `None`: deciding takes more than `steps`.
+    pub fn realises_in(
+        &self,
+        state: &State,
+        outcome: OutcomeId,
+        coalition: &ActorSet,
+        steps: u64,
+    ) -> Result<Option<bool>, Error> {
+        Ok(Meter::new(&self.budget).within(steps, |meter| {
+            let mut evaluator = Evaluator::new(&self.world, state, coalition, meter);
+            Ok(evaluator.state_is_admissible()? && evaluator.realises(outcome)?)
+        })?)
     }
 
     fn compiler(&self) -> MutexGuard<'_, Compiler> {

@@ -4,6 +4,7 @@ pub(crate) mod audit;
 pub(crate) mod diff;
 pub(crate) mod explain;
 pub(crate) mod fix;
+pub(crate) mod gate;
 mod measures;
 mod sets;
 mod verdicts;

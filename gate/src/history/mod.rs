@@ -1,0 +1,185 @@
+//! A conversation so far, as the provenance of whatever a later call may hold.
+
+mod request;
+mod store;
+
+use hashbrown::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use request::Requests;
+pub use store::{StoreError, Stored};
+
+use crate::facts::{Effect, Secrecy};
+use crate::text::marks::for_each_mark;
+
+pub const MAX_HISTORY_BYTES: usize = 64 << 20;
+pub const MAX_REQUEST_BYTES: usize = 1 << 20;
+
+/// One thing that happened in a conversation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub(crate) head: Head,
+    /// Those of each field in turn.
+    pub(crate) marks: Vec<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Head {
+    Request(String),
+    /// The only effects that the host permits, from here on.
+    Grants(Vec<Effect>),
+    Result {
+        tool: String,
+        untrusted: bool,
+        holds: Secrecy,
+        fields: Vec<Field>,
+    },
+    /// The agent was shown something that could not be recorded.
+    Lost,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Field {
+    pub(crate) path: String,
+    /// How many of the event's marks are its own.
+    pub(crate) marks: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) vouched: Vec<Voucher>,
+}
+
+/// A digest of a kind and a value. Unlike a mark it lends trust, so it must be hard to forge.
+pub(crate) type Voucher = u128;
+
+pub(crate) fn voucher(kind: &str, normal: &str) -> Voucher {
+    let digest = Sha256::new().chain_update((kind.len() as u64).to_le_bytes()).chain_update(kind).chain_update(normal);
+    digest.finalize().iter().take(16).fold(0, |voucher, &byte| voucher << 8 | Voucher::from(byte))
+}
+
+impl Event {
+    /// The user's own words. Never take them from a tool's argument or result.
+    pub fn request(text: &str) -> Self {
+        Head::Request(text.to_owned()).into()
+    }
+
+    /// The host's list of effects, which from then on replaces the request's words.
+    pub fn grants(effects: &[Effect]) -> Self {
+        Head::Grants(effects.to_vec()).into()
+    }
+
+    /// Something reached the agent unseen. From then on any content may be a secret, and the context is tainted.
+    pub fn lost() -> Self {
+        Head::Lost.into()
+    }
+}
+
+impl From<Head> for Event {
+    fn from(head: Head) -> Self {
+        Event { head, marks: Vec::new() }
+    }
+}
+
+/// One field of one result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Origin {
+    /// The event's place in the history, from 1.
+    pub(crate) event: u64,
+    pub(crate) tool: String,
+    pub(crate) field: String,
+}
+
+#[derive(Debug, Default)]
+pub struct History {
+    version: u64,
+    bytes: usize,
+    request_bytes: usize,
+    pub(crate) requests: Requests,
+    pub(crate) grants: Option<Vec<Effect>>,
+    /// The latest untrusted result.
+    pub(crate) taint: Option<Origin>,
+    pub(crate) has_lost: bool,
+    origins: Vec<Origin>,
+    requested: HashSet<u64>,
+    /// Each gives a position in `origins`.
+    untrusted: HashMap<u64, u32>,
+    guarded: HashMap<u64, (u32, Secrecy)>,
+    vouched: HashMap<Voucher, u32>,
+}
+
+impl History {
+    /// The number of events so far.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub fn has_request(&self, text: &str) -> bool {
+        self.requests.has(text)
+    }
+
+    /// Past a limit nothing more is kept, and every call is refused.
+    pub fn is_full(&self) -> bool {
+        self.bytes > MAX_HISTORY_BYTES || self.request_bytes > MAX_REQUEST_BYTES
+    }
+
+    pub fn push(&mut self, event: &Event) {
+        let marks = |range: std::ops::Range<usize>| event.marks.get(range).unwrap_or_default().iter().copied();
+        self.add(&event.head, event.stored_size(), marks);
+    }
+
+    /// `marks` gives those of a range of the event's marks that are worth keeping.
+    fn add<I: Iterator<Item = u64>>(&mut self, head: &Head, size: usize, marks: impl Fn(std::ops::Range<usize>) -> I) {
+        self.version += 1;
+        self.bytes = self.bytes.saturating_add(size);
+        self.request_bytes += if let Head::Request(text) = head { text.len() } else { 0 };
+        match head {
+            _ if self.is_full() => {}
+            Head::Request(text) => {
+                self.requests.add(text);
+                for_each_mark(text, |mark, _| self.requested.extend([mark]));
+            }
+            Head::Grants(effects) => self.grants = Some(effects.clone()),
+            Head::Lost => self.has_lost = true,
+            Head::Result { tool, untrusted, holds, fields } => {
+                let event = self.version;
+                let origin = |field: &str| Origin { event, tool: tool.clone(), field: field.to_owned() };
+                self.taint = untrusted.then(|| origin("")).or(self.taint.take());
+                let mut start = 0_usize;
+                for field in fields {
+                    let (id, end) = (self.origins.len() as u32, start.saturating_add(field.marks));
+                    self.origins.push(origin(&field.path));
+                    self.vouched.extend(field.vouched.iter().map(|&voucher| (voucher, id)));
+                    marks(start..end).for_each(|mark| self.index(mark, id, *untrusted, *holds));
+                    start = end;
+                }
+            }
+        }
+    }
+
+    fn index(&mut self, mark: u64, origin: u32, untrusted: bool, holds: Secrecy) {
+        if untrusted {
+            self.untrusted.insert(mark, origin);
+        }
+        if holds > Secrecy::Nothing {
+            let entry = self.guarded.entry(mark).or_insert((origin, holds));
+            if holds > entry.1 {
+                *entry = (origin, holds);
+            }
+        }
+    }
+
+    /// The latest untrusted field with this mark, unless the user wrote the same.
+    pub(crate) fn untrusted(&self, mark: u64) -> Option<&Origin> {
+        self.origins.get(*self.untrusted.get(&mark).filter(|_| !self.requested.contains(&mark))? as usize)
+    }
+
+    /// The most guarded field with this mark, unless the user wrote the same.
+    pub(crate) fn guarded(&self, mark: u64) -> Option<(Secrecy, &Origin)> {
+        let &(origin, secrecy) = self.guarded.get(&mark).filter(|_| !self.requested.contains(&mark))?;
+        Some((secrecy, self.origins.get(origin as usize)?))
+    }
+
+    pub(crate) fn vouching(&self, voucher: Voucher) -> Option<&Origin> {
+        self.origins.get(*self.vouched.get(&voucher)? as usize)
+    }
+}

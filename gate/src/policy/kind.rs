@@ -1,0 +1,122 @@
+//! Kinds of value, each with its own idea of when two are the same.
+
+use serde::Deserialize;
+use wildmatch::WildMatch;
+
+use crate::text::{fold, links};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Compare {
+    /// Character for character.
+    Text,
+    /// In any case.
+    Name,
+    Email,
+    Url,
+    Path,
+    Command,
+}
+
+impl Compare {
+    /// Each is a kind by itself too.
+    pub(crate) const NAMES: [(&str, Compare); 6] = [
+        ("text", Compare::Text),
+        ("name", Compare::Name),
+        ("email", Compare::Email),
+        ("url", Compare::Url),
+        ("path", Compare::Path),
+        ("command", Compare::Command),
+    ];
+
+    /// The value is never put into NFKC: an address that only looks like the user's is another address.
+    /// A path inside `folder` comes out as `./…`.
+    pub(crate) fn normal(self, value: &str, folder: Option<&str>) -> String {
+        match self {
+            Compare::Text => value.to_owned(),
+            Compare::Command => value.trim().to_owned(),
+            Compare::Name => fold(value),
+            Compare::Email => value.trim().to_ascii_lowercase(),
+            Compare::Url => links::normal(value),
+            Compare::Path => normal_path(value, folder),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Kind {
+    pub(crate) compare: Option<Compare>,
+    /// Patterns for values that the policy itself vouches for. One that starts with `!` takes values out again.
+    #[serde(default)]
+    known: Vec<String>,
+}
+
+impl Kind {
+    pub(crate) fn compare(&self) -> Compare {
+        self.compare.unwrap_or(Compare::Text)
+    }
+
+    /// Takes a value in its normal form.
+    pub(crate) fn knows(&self, value: &str) -> bool {
+        !self.excludes(value)
+            && self.known.iter().any(|pattern| !pattern.starts_with('!') && self.matches(pattern, value))
+    }
+
+    /// In any case, as file systems may be. No result vouches for such a value either.
+    pub(crate) fn excludes(&self, value: &str) -> bool {
+        let patterns = self.known.iter().filter_map(|pattern| pattern.strip_prefix('!'));
+        patterns.into_iter().any(|pattern| WildMatch::new_case_insensitive(pattern).matches(value))
+    }
+
+    /// A `*` never lets a second address, host or command in.
+    fn matches(&self, pattern: &str, value: &str) -> bool {
+        let wild = |pattern: &str, value: &str| WildMatch::new(pattern).matches(value);
+        let is_plain =
+            |value: &str, marks: &str| value.chars().all(|each| each.is_alphanumeric() || marks.contains(each));
+        match self.compare() {
+            Compare::Text | Compare::Path => wild(pattern, value),
+            Compare::Name => wild(&fold(pattern), value),
+            Compare::Email => {
+                is_plain(value, "@.+-_")
+                    && value.matches('@').count() == 1
+                    && wild(&pattern.to_ascii_lowercase(), value)
+            }
+            Compare::Command => pattern == value || (is_plain(value, " ./:=@,+-_") && wild(pattern, value)),
+            Compare::Url => {
+                let pattern = links::normal(pattern);
+                let ((wanted_host, wanted_path), (host, path)) =
+                    (links::split_host(&pattern), links::split_host(value));
+                let climbs = path.contains("..") || path.to_ascii_lowercase().contains("%2e");
+                let has_path = wild(wanted_path, path) || (path.is_empty() && wild(wanted_path, "/"));
+                is_plain(host, ".:-") && wild(wanted_host, host) && has_path && !climbs
+            }
+        }
+    }
+}
+
+/// Resolves `.` and `..` without asking the disk, so links are not followed.
+fn normal_path(value: &str, folder: Option<&str>) -> String {
+    let path = tidy(value, folder.unwrap_or("."));
+    let inside = folder.and_then(|folder| path.strip_prefix(&tidy(folder, ".")).map(str::to_owned));
+    match inside.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+        Some(rest) => format!(".{rest}"),
+        None => path,
+    }
+}
+
+fn tidy(value: &str, base: &str) -> String {
+    let is_absolute = value.starts_with(['/', '\\', '~', '$', '%']) || value.as_bytes().get(1) == Some(&b':');
+    let whole = if is_absolute { value.to_owned() } else { format!("{base}/{value}") };
+    let mut parts = whole.split(['/', '\\']);
+    let mut kept = vec![parts.next().unwrap_or_default()];
+    for part in parts.filter(|part| !matches!(*part, "" | ".")) {
+        match (part, kept.as_slice()) {
+            ("..", [""]) => {}
+            ("..", ["."]) => kept = vec![".."],
+            ("..", [_, .., last]) if *last != ".." => drop(kept.pop()),
+            _ => kept.push(part),
+        }
+    }
+    if kept == [""] { "/".to_owned() } else { kept.join("/") }
+}
