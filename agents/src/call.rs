@@ -36,6 +36,8 @@ pub struct Effects {
     pub writes: Vec<PathBuf>,
     /// The hosts that it connects to.
     pub hosts: Vec<String>,
+    /// One of `hosts` only stands for a server that the line does not name, such as a git remote.
+    pub has_unnamed_host: bool,
 }
 
 impl Call {

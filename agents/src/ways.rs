@@ -66,7 +66,10 @@ pub(crate) fn lines(action: &Action, environment: &Environment) -> Vec<String> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let folder = path_word(&environment.show(path.parent().unwrap_or(&path)));
         let glob = path_word(shown.strip_suffix(|_| true).unwrap_or_default()) + "?";
-        from_table(verb, &[("path", &path_word(&shown)), ("folder", &folder), ("name", &word(&name)), ("glob", &glob)])
+        let top = [&environment.project, &environment.home].into_iter().find(|top| path.starts_with(top));
+        let top = top.map_or(folder.clone(), |top| path_word(&environment.show(top)));
+        let (path, name) = (path_word(&shown), word(&name));
+        from_table(verb, &[("path", &path), ("folder", &folder), ("top", &top), ("name", &name), ("glob", &glob)])
     };
     let mut lines = match action {
         Action::Read(path) => on_path("read", path),
@@ -151,6 +154,7 @@ pub(crate) fn effects(action: &Action, environment: &Environment) -> Effects {
                 for effect in TABLE.effects.iter().filter(applies) {
                     let url = operands().find(|operand| operand.contains("://"));
                     effects.hosts.extend(effect.connects.then(|| url.map_or(SOME_HOST.to_owned(), |url| host_of(url))));
+                    effects.has_unnamed_host |= effect.connects && url.is_none();
                     effects.writes.extend(
                         effect
                             .writes
