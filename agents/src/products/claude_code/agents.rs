@@ -1,0 +1,99 @@
+//! The agent that is started, and the sub-agents through which it could do more.
+
+use std::collections::BTreeMap;
+
+use authlens_grammar::quote_name;
+
+use super::definitions::{Definition, GENERAL, Tools};
+use super::modes::{Mode, Session};
+use super::rule::Rule;
+use super::rules::Rules;
+use super::settings::Settings;
+use crate::environment::Environment;
+use crate::product::{Agent, Decision, Facts, Judgement};
+
+const DEPTH_VARIABLE: &str = "CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH";
+
+pub(super) struct Profile {
+    pub(super) principal: String,
+    pub(super) tools: Tools,
+    /// More than one where the files do not settle it.
+    pub(super) modes: Vec<Mode>,
+}
+
+/// Fills in `facts.agents`, in the same order.
+pub(super) fn running(
+    definitions: &BTreeMap<String, Definition>,
+    (settings, rules, session): (&Settings, &Rules, &Session),
+    environment: &Environment,
+    facts: &mut Facts,
+) -> Result<Vec<Profile>, String> {
+    let main = main_definition(definitions, settings, environment, facts)?;
+    let mut modes = session.modes(None);
+    modes.extend(session.modes(main.mode).into_iter().filter(|mode| !session.modes(None).contains(mode)));
+    facts.agents.push(Agent { principal: "assistant".to_owned(), is_custom: false, start: None });
+    let mut running = vec![Profile { principal: "assistant".to_owned(), tools: main.tools.clone(), modes: modes.clone() }];
+    let configured = settings.highest(&["env", DEPTH_VARIABLE], |_| true).and_then(|entry| entry.node.text());
+    let depth = configured.or(environment.variable(DEPTH_VARIABLE)).and_then(|depth| depth.parse::<u64>().ok());
+    facts.settings.extend(depth.map(|depth| ("subagent_depth", depth.clamp(1, 100).to_string(), None)));
+    if !main.tools.has("Agent") {
+        return Ok(running);
+    }
+
+    let rule_for = |name: &str| {
+        rules.strongest(|rule| rule.is_for_all_of("Agent") || rule.tool == "Agent" && rule.specifier == name)
+    };
+    // Whom the main agent may not start, a sub-agent that it does start may.
+    let delegates = definitions.iter().filter(|(name, it)| main.tools.lists_agent(name) && it.tools.has("Agent"));
+    let go_between = delegates.map(|(name, _)| name).min_by_key(|name| rule_for(name).map(|rule| rule.decision));
+    for (name, definition) in definitions {
+        let own_modes = session.modes(definition.mode);
+        // With the same rules, modes and no more tools, it adds no route.
+        if !main.tools.is_limited() && own_modes.iter().all(|mode| modes.contains(mode)) {
+            continue;
+        }
+        let requirement = match go_between {
+            _ if main.tools.lists_agent(name) => spawn("assistant", rule_for(name), 0),
+            Some(first) => {
+                format!("{} and {}", spawn("assistant", rule_for(first), 0), spawn(&principal(first), rule_for(name), 1))
+            }
+            None => continue,
+        };
+        if session.mode == Mode::Plan && own_modes != [Mode::Plan] {
+            let note = format!("The sub-agent {name} runs in its own mode under plan mode; sources differ on that.");
+            facts.assumptions.push(note);
+        }
+        let (decision, rule) = rule_for(name).map(|rule| (rule.decision, rule.span)).unzip();
+        let start = Some(Judgement { tool: "Agent", requirement, decision, rule });
+        facts.agents.push(Agent { principal: principal(name), is_custom: name != GENERAL, start });
+        running.push(Profile { principal: principal(name), tools: definition.tools.clone(), modes: own_modes });
+    }
+    Ok(running)
+}
+
+fn main_definition(
+    definitions: &BTreeMap<String, Definition>,
+    settings: &Settings,
+    environment: &Environment,
+    facts: &mut Facts,
+) -> Result<Definition, String> {
+    if let Some(name) = &environment.agent {
+        let names = || definitions.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        return definitions.get(name).cloned().ok_or_else(|| format!("no agent `{name}`; it has {}", names()));
+    }
+    let name = settings.highest(&["agent"], |_| true).and_then(|entry| entry.node.text());
+    if name.is_some_and(|name| !definitions.contains_key(name)) {
+        facts.assumptions.push("The `agent` of the settings is in no file that was read, and has every tool.".to_owned());
+    }
+    Ok(name.and_then(|name| definitions.get(name)).cloned().unwrap_or_default())
+}
+
+/// The prefix keeps an agent named `user` or `review` apart from the module's own names.
+fn principal(name: &str) -> String {
+    let plain = name.replace(|each: char| !each.is_ascii_alphanumeric() && each != '-', "_");
+    if name == GENERAL { "subagent".to_owned() } else { format!("subagent-{plain}") }
+}
+
+fn spawn(caller: &str, rule: Option<&Rule>, depth: usize) -> String {
+    format!("spawn({}, {}, {depth})", quote_name(caller), rule.map_or("unmatched", |rule| Decision::name(rule.decision)))
+}
