@@ -26,7 +26,7 @@ pub(super) struct PathPattern {
 impl PathPattern {
     /// As in `Read(...)` and `Edit(...)`. `anchor` is where `/path` starts.
     pub(super) fn of_rule(written: &str, decision: Decision, anchor: &Path, environment: &Environment) -> Self {
-        let starts = [("//", Path::new("/")), ("~/", &environment.home), ("/", anchor)];
+        let starts = [("//", Path::new("/")), ("~/", environment.home.as_path()), ("/", anchor)];
         if let Some((rest, base)) = starts.iter().find_map(|(start, base)| Some((written.strip_prefix(start)?, base))) {
             return PathPattern::new(base, rest);
         }
