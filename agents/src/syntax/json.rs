@@ -1,5 +1,6 @@
 //! JSON, with what each product tolerates beyond it.
 
+use authlens_grammar::Span;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ast, parse_to_ast};
@@ -17,15 +18,32 @@ pub(crate) struct Dialect {
 /// `None` for a file with no value in it.
 pub(crate) fn parse(file: &File, dialect: Dialect) -> Result<Option<Node>, Fault> {
     let fault = |at: usize, message: &str| Fault { span: file.span(at..at), message: message.to_lowercase() };
-    check_tokens(&file.text).map_err(|(at, message)| fault(at, message))?;
+    let text = without_surrogates(&file.text);
+    check_tokens(&text).map_err(|(at, message)| fault(at, message))?;
     let options = ParseOptions {
         allow_comments: dialect.comments,
         allow_trailing_commas: dialect.trailing_commas,
         allow_loose_object_property_names: false,
     };
-    let parsed = parse_to_ast(&file.text, &CollectOptions::default(), &options);
+    let parsed = parse_to_ast(&text, &CollectOptions::default(), &options);
     let parsed = parsed.map_err(|error| fault(error.range().start, &error.kind().to_string()))?;
     Ok(parsed.value.map(|value| node(file, value)))
+}
+
+/// The parser refuses `\ud83d\ude80`, which is how JSON escapes an emoji. Each half becomes another escape of the
+/// same length, so every position stays, and [`string`] decodes the original.
+fn without_surrogates(text: &str) -> String {
+    let mut pieces = text.split("\\u");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |masked, piece| match piece.split_at_checked(4) {
+        Some((code, rest)) if matches!(u16::from_str_radix(code, 16), Ok(0xD800..=0xDFFF)) => masked + "\\ufffd" + rest,
+        _ => masked + "\\u" + piece,
+    })
+}
+
+fn string(file: &File, span: Span, parsed: String) -> String {
+    let written = file.text.get(span.start as usize..span.end as usize).filter(|written| written.contains("\\u"));
+    written.and_then(|written| serde_json::from_str(written).ok()).unwrap_or(parsed)
 }
 
 /// Refuses what the parser would let through though no product does, and nesting that would overflow its stack.
@@ -63,16 +81,15 @@ fn check_tokens(text: &str) -> Result<(), (usize, &'static str)> {
 
 fn node(file: &File, value: ast::Value) -> Node {
     let span = file.span(value.start()..value.end());
-    let entry = |property: ast::ObjectProp| Entry {
-        key_span: file.span(property.name.start()..property.name.end()),
-        key: property.name.into_string(),
-        node: node(file, property.value),
+    let entry = |property: ast::ObjectProp| {
+        let key_span = file.span(property.name.start()..property.name.end());
+        Entry { key_span, key: string(file, key_span, property.name.into_string()), node: node(file, property.value) }
     };
     let value = match value {
         ast::Value::NullKeyword(_) => Value::Null,
         ast::Value::BooleanLit(literal) => Value::Bool(literal.value),
         ast::Value::NumberLit(literal) => Value::Number(literal.value.parse().unwrap_or(f64::NAN)),
-        ast::Value::StringLit(literal) => Value::Text(literal.value.into_owned()),
+        ast::Value::StringLit(literal) => Value::Text(string(file, span, literal.value.into_owned())),
         ast::Value::Array(array) => Value::List(array.elements.into_iter().map(|item| node(file, item)).collect()),
         ast::Value::Object(object) => Value::map(object.properties.into_iter().map(entry)),
     };
