@@ -5,7 +5,10 @@ use crate::support::Scratch;
 use crate::{PROJECT, configured, in_mode, permitting, verdicts};
 
 fn define(scratch: &Scratch, name: &str, fields: &str) {
-    scratch.write(&format!(".claude/agents/team/{name}.md"), format!("---\nname: {name}\ndescription: d\n{fields}\n---\nText"));
+    scratch.write(
+        &format!(".claude/agents/team/{name}.md"),
+        format!("---\nname: {name}\ndescription: d\n{fields}\n---\nText"),
+    );
 }
 
 #[test]
@@ -46,7 +49,10 @@ fn rules_decide_whether_it_starts_and_bind_it() {
 #[test]
 fn the_projects_definition_replaces_the_users() {
     let scratch = in_mode("default", &[]);
-    scratch.write("~/.claude/agents/a.md", "\u{feff}---\r\nname: writer\r\ndescription: d\r\npermissionMode: acceptEdits\r\n---\r\n");
+    scratch.write(
+        "~/.claude/agents/a.md",
+        "\u{feff}---\r\nname: writer\r\ndescription: d\r\npermissionMode: acceptEdits\r\n---\r\n",
+    );
     assert_eq!(scratch.audit(&["write a"]).answers[0].coalitions, [["assistant", "subagent-writer"]]);
     define(&scratch, "writer", "");
     assert_eq!(verdicts(&scratch, &["write a"]), "c");
@@ -80,6 +86,8 @@ fn a_definition_that_does_less_than_it_says_is_reported() {
         ("---\nname: a\ndescription: d\npermissionMode: bypassPermissions\n---\n", &["ignored-key"]),
         ("---\nname: a\n---\n", &["ignored-file"]),
         ("---\nname: a:b\ndescription: d\n---\n", &["ignored-file"]),
+        ("---\rname: a\rdescription: d\r---\r", &["ignored-file"]),
+        ("\n---\nname: a\ndescription: d\n---\n", &["ignored-file"]),
         ("# Our agents", &[]),
     ] {
         assert_eq!(Scratch::new(Kind::ClaudeCode, &[(".claude/agents/a.md", text)]).codes(), codes, "{text}");

@@ -30,7 +30,8 @@ fn in_a_subfolder_only_the_repositorys_local_file_applies() {
 
 #[test]
 fn a_variable_moves_the_users_folder() {
-    let mut scratch = configured(&[(USER, rules("deny", "mcp__a")), ("~/other/settings.json", rules("allow", "mcp__a"))]);
+    let mut scratch =
+        configured(&[(USER, rules("deny", "mcp__a")), ("~/other/settings.json", rules("allow", "mcp__a"))]);
     scratch.environment.variables.insert("CLAUDE_CONFIG_DIR".to_owned(), "~/other".to_owned());
     assert_eq!(decision(&scratch, "mcp a x"), Some(Allow));
     scratch.environment.reads_user_files = false;
@@ -89,6 +90,13 @@ fn a_bom_crlf_a_bad_rule_and_an_empty_file_lose_nothing_else() {
     scratch.write(PROJECT, "\u{feff}{\r\n\"permissions\": {\"deny\": [7,\r\n\"mcp__a\"]}}\r\n");
     scratch.write(LOCAL, "");
     assert_eq!((scratch.codes(), decision(&scratch, "mcp a x")), (vec!["ignored-rule"], Some(Deny)));
+}
+
+#[test]
+fn an_escaped_emoji_is_valid_json() {
+    let scratch = configured(&[]);
+    scratch.write(PROJECT, r#"{"\ud83d": 1, "permissions": {"allow": ["Bash(say \ud83d\ude80 '\\ud83d')"]}}"#);
+    assert_eq!((scratch.codes(), decision(&scratch, r"$ say 🚀 '\ud83d'")), (vec![], Some(Allow)));
 }
 
 #[test]

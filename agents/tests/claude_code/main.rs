@@ -78,7 +78,8 @@ fn each_shared_case_gives_its_verdict() {
     for folder in cases.map(|entry| entry.unwrap().path()) {
         let case: Value = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
         if case["product"] == "claude-code" {
-            let scratch = Scratch::new(Kind::ClaudeCode, &[(PROJECT, &fs::read_to_string(folder.join(PROJECT)).unwrap())]);
+            let scratch =
+                Scratch::new(Kind::ClaudeCode, &[(PROJECT, &fs::read_to_string(folder.join(PROJECT)).unwrap())]);
             let audit = scratch.audit(&[case["action"].as_str().unwrap()]);
             assert_eq!(audit.answers[0].verdict.name(), case["verdict"], "{folder:?}");
             assert_eq!(!audit.findings.is_empty(), case["has_finding"], "{folder:?}");

@@ -60,7 +60,8 @@ fn wrappers_are_taken_off_but_other_spellings_are_not_seen() {
 
 #[test]
 fn one_part_is_enough_to_deny_and_all_are_needed_to_allow() {
-    let lines = ["$ ls && make", "$ ls | make", "$ ls & make", "$ (ls; make)", "$ ls $(make)", "$ for a in b; do make; done"];
+    let lines =
+        ["$ ls && make", "$ ls | make", "$ ls & make", "$ (ls; make)", "$ ls $(make)", "$ for a in b; do make; done"];
     check(Deny, &[("Bash(make *)", &lines, &["$ echo make"]), ("Bash(make *)", &["$ A=1 make"], &[])]);
     check(
         Allow,
@@ -78,7 +79,8 @@ fn one_part_is_enough_to_deny_and_all_are_needed_to_allow() {
 
 #[test]
 fn deny_beats_ask_beats_allow_however_narrow() {
-    let rules = json!({"allow": ["Bash(a b c)", "Bash(a b)", "Bash(x)"], "ask": ["Bash(a *)"], "deny": ["Bash(a b *)"]});
+    let rules =
+        json!({"allow": ["Bash(a b c)", "Bash(a b)", "Bash(x)"], "ask": ["Bash(a *)"], "deny": ["Bash(a b *)"]});
     let scratch = permitting("default", rules);
     let decisions = ["$ a b c", "$ a c", "$ x", "$ x; a c"].map(|call| decision(&scratch, call));
     assert_eq!(decisions, [Deny, Ask, Allow, Ask].map(Some));
@@ -106,7 +108,10 @@ fn a_path_starts_at_its_anchor() {
             ("Write(a)", &[], &["write a"]),
         ],
     );
-    check(Allow, &[("Edit(src/**)", &["write src/a/b"], &["write lib/src/a"]), ("Edit", &["$ ls > a"], &["$ ls > ~/a"])]);
+    check(
+        Allow,
+        &[("Edit(src/**)", &["write src/a/b"], &["write lib/src/a"]), ("Edit", &["$ ls > a"], &["$ ls > ~/a"])],
+    );
     let scratch = in_mode("default", &[(USER, json!({"permissions": {"deny": ["Read(/keys/**)"]}}))]);
     assert_eq!(["read ~/.claude/keys/a", "read keys/a"].map(|call| decision(&scratch, call)), [Some(Deny), None]);
 }
@@ -141,7 +146,10 @@ fn a_path_denial_reaches_only_commands_that_name_the_file() {
     let audit = scratch.audit(&["read .env", "read keys/a", "read ~/.ssh/id"]);
     let examples: Vec<&str> = audit.answers.iter().map(|answer| answer.routes[0].example.as_str()).collect();
     assert_eq!(examples, ["grep -r '' .", "grep -r '' .", "grep -r '' /"]);
-    assert_eq!(verdicts(&permitting("default", json!({"deny": ["Read(.env)", "Bash"]})), &["read .env", "read a"]), "iu");
+    assert_eq!(
+        verdicts(&permitting("default", json!({"deny": ["Read(.env)", "Bash"]})), &["read .env", "read a"]),
+        "iu"
+    );
 }
 
 #[test]
@@ -163,5 +171,8 @@ fn hosts_and_tool_names() {
             ("Read", &["read a"], &["grep a", "$ cat a"]),
         ],
     );
-    check(Allow, &[("mcp__db__get*", &["mcp db get_a"], &["mcp db drop"]), ("mcp__*", &[], &["mcp db a"]), ("*", &[], &["$ a"])]);
+    check(
+        Allow,
+        &[("mcp__db__get*", &["mcp db get_a"], &["mcp db drop"]), ("mcp__*", &[], &["mcp db a"]), ("*", &[], &["$ a"])],
+    );
 }

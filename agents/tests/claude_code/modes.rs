@@ -91,7 +91,10 @@ fn the_working_directories_can_be_widened_and_fenced() {
     });
     let actions = ["read ~/lib/a", "write ~/lib/a", "read ~/a", "write ~/a", "write ~/.zshrc"];
     assert_eq!(verdicts(&permitting("acceptEdits", fenced.clone()), &actions), "uuccc");
-    let scratch = in_mode("bypassPermissions", &[(PROJECT, json!({"permissions": fenced})), (USER, json!({"permissions": {"deny": ["Bash"]}}))]);
+    let scratch = in_mode(
+        "bypassPermissions",
+        &[(PROJECT, json!({"permissions": fenced})), (USER, json!({"permissions": {"deny": ["Bash"]}}))],
+    );
     assert_eq!(verdicts(&scratch, &actions), "uuiii");
 }
 

@@ -23,7 +23,7 @@ fn the_allowances_that_open_a_way_are_removed_wherever_they_are() {
     let allowing = json!({"permissions": {"allow": ["Bash(git *)", "Bash(date)", "Bash(node:*)"]}});
     let asking = json!({"permissions": {"defaultMode": "default", "ask": ["Bash(git push *)"]}});
     let scratch = configured(&[(USER, allowing), (PROJECT, asking)]);
-    mend(&scratch, "run git push", r#"`"Bash(git *)"`, `"Bash(node:*)"`"#, Confirmed);
+    mend(&scratch, "run git push", r#"`"Bash(git *)"` and `"Bash(node:*)"`"#, Confirmed);
     assert_eq!(scratch.verdict("run date"), Verdict::Unattended);
 }
 

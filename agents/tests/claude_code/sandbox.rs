@@ -56,7 +56,8 @@ fn its_own_lists_take_absolute_paths_and_the_narrower_read_wins() {
     });
     let credentials = json!({"files": [{"path": "/srv/token", "mode": "deny"}]});
     let scratch = confined(json!({"filesystem": filesystem, "credentials": credentials}), json!({}));
-    let actions = ["read ~/a", "read ~/lib/a", "read ~/lib/b/key", "read /srv/token", "delete /srv/out/a", "delete conf/a"];
+    let actions =
+        ["read ~/a", "read ~/lib/a", "read ~/lib/b/key", "read /srv/token", "delete /srv/out/a", "delete conf/a"];
     assert_eq!(verdicts(&scratch, &actions), "cuccui");
     let unconfined = settings(json!({"filesystem": {"disabled": true}}), json!({}));
     for (file, expected) in [(PROJECT, "i"), (USER, "u")] {

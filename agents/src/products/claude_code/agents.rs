@@ -32,7 +32,8 @@ pub(super) fn running(
     let mut modes = session.modes(None);
     modes.extend(session.modes(main.mode).into_iter().filter(|mode| !session.modes(None).contains(mode)));
     facts.agents.push(Agent { principal: "assistant".to_owned(), is_custom: false, start: None });
-    let mut running = vec![Profile { principal: "assistant".to_owned(), tools: main.tools.clone(), modes: modes.clone() }];
+    let mut running =
+        vec![Profile { principal: "assistant".to_owned(), tools: main.tools.clone(), modes: modes.clone() }];
     let configured = settings.highest(&["env", DEPTH_VARIABLE], |_| true).and_then(|entry| entry.node.text());
     let depth = configured.or(environment.variable(DEPTH_VARIABLE)).and_then(|depth| depth.parse::<u64>().ok());
     facts.settings.extend(depth.map(|depth| ("subagent_depth", depth.clamp(1, 100).to_string(), None)));
@@ -55,7 +56,11 @@ pub(super) fn running(
         let requirement = match go_between {
             _ if main.tools.lists_agent(name) => spawn("assistant", rule_for(name), 0),
             Some(first) => {
-                format!("{} and {}", spawn("assistant", rule_for(first), 0), spawn(&principal(first), rule_for(name), 1))
+                format!(
+                    "{} and {}",
+                    spawn("assistant", rule_for(first), 0),
+                    spawn(&principal(first), rule_for(name), 1)
+                )
             }
             None => continue,
         };
@@ -83,7 +88,9 @@ fn main_definition(
     }
     let name = settings.highest(&["agent"], |_| true).and_then(|entry| entry.node.text());
     if name.is_some_and(|name| !definitions.contains_key(name)) {
-        facts.assumptions.push("The `agent` of the settings is in no file that was read, and has every tool.".to_owned());
+        facts
+            .assumptions
+            .push("The `agent` of the settings is in no file that was read, and has every tool.".to_owned());
     }
     Ok(name.and_then(|name| definitions.get(name)).cloned().unwrap_or_default())
 }
@@ -95,5 +102,9 @@ fn principal(name: &str) -> String {
 }
 
 fn spawn(caller: &str, rule: Option<&Rule>, depth: usize) -> String {
-    format!("spawn({}, {}, {depth})", quote_name(caller), rule.map_or("unmatched", |rule| Decision::name(rule.decision)))
+    format!(
+        "spawn({}, {}, {depth})",
+        quote_name(caller),
+        rule.map_or("unmatched", |rule| Decision::name(rule.decision))
+    )
 }

@@ -11,11 +11,18 @@ impl ClaudeCode {
         let has = |key: &str| settings.entries(&[key]).iter().any(|(_, entry)| !entry.node.entries().is_empty());
         let restrictions = || self.rules.iter().filter(|rule| rule.decision != Decision::Allow);
         let folders = user_folder(environment).into_iter().chain([environment.project.join(".claude")]);
-        let has_skills = folders.flat_map(|folder| ["skills", "commands"].map(|it| folder.join(it))).any(|it| it.is_dir());
+        let has_skills =
+            folders.flat_map(|folder| ["skills", "commands"].map(|it| folder.join(it))).any(|it| it.is_dir());
         let notes = [
             (true, "The rules follow Claude Code's documentation; none was checked against the product."),
-            (true, "No flag, server-delivered policy or device profile adds settings, and the user does not switch modes."),
-            (true, "A read-only command such as `cat` runs unasked on any path, and WebFetch's built-in documentation hosts are not those audited."),
+            (
+                true,
+                "No flag, server-delivered policy or device profile adds settings, and the user does not switch modes.",
+            ),
+            (
+                true,
+                "A read-only command such as `cat` runs unasked on any path, and WebFetch's built-in documentation hosts are not those audited.",
+            ),
             (has("hooks"), "Hooks neither block nor approve a call. They are code, and are not run."),
             (has("enabledPlugins"), "Plugins add no tool, sub-agent or hook, and overrule no rule. They are not read."),
             (has_skills, "No skill or command pre-approves a tool through `allowed-tools`. They are not read."),
@@ -24,7 +31,8 @@ impl ClaudeCode {
                 "`Read` rules bind the Grep tool, which is documented as best effort. Only deny rules reach a path among a command's arguments.",
             ),
             (
-                restrictions().any(|rule| matches!(rule.subject, Subject::WholeTool) && matches!(&*rule.tool, "Read" | "Edit")),
+                restrictions()
+                    .any(|rule| matches!(rule.subject, Subject::WholeTool) && matches!(&*rule.tool, "Read" | "Edit")),
                 "A bare `Read` or `Edit` in deny or ask binds that one tool, and not Grep, Write or the shell.",
             ),
             (

@@ -23,8 +23,9 @@ pub(super) fn is_among(word: &str, list: &str) -> bool {
 /// A command, seen through its assignments and wrappers.
 pub(super) struct Part<'c> {
     command: &'c Command,
-    /// The words after each wrapper is taken off in turn, starting with all of them.
-    peelings: Vec<&'c [Word]>,
+    /// Its text past the assignments, and after each wrapper is taken off in turn. Quotes stay.
+    peeled: Vec<String>,
+    has_harmless_variables: bool,
     pub(super) program: &'c str,
     arguments: &'c [Word],
 }
@@ -34,43 +35,40 @@ impl<'c> Part<'c> {
         let peelings: Vec<_> = std::iter::successors(Some(&command.words[..]), |&words| unwrapped(words)).collect();
         let inner = peelings.last().and_then(|words| words.split_first());
         let (program, arguments) = inner.map_or(("", &[][..]), |(first, rest)| (first.text.as_str(), rest));
-        Part { command, peelings, program, arguments }
-    }
-
-    fn has_harmless_variables(&self) -> bool {
-        let mut names = self.command.assignments.iter().filter_map(|assignment| assignment.split('=').next());
-        names.all(|name| is_among(name, HARMLESS_VARIABLES))
+        let joined = |words: &&[Word]| words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        let mut variables = command.assignments.iter().filter_map(|assignment| assignment.split('=').next());
+        let has_harmless_variables = variables.all(|name| is_among(name, HARMLESS_VARIABLES));
+        Part { command, peeled: peelings.iter().map(joined).collect(), has_harmless_variables, program, arguments }
     }
 
     fn has_argument(&self, test: impl Fn(&str) -> bool) -> bool {
         self.arguments.iter().any(|word| test(word.value()))
     }
 
-    /// The texts that rules are compared with. Quotes stay, so `git 'push'` is not `git push`.
-    fn spellings(&self, past_assignments: bool) -> impl Iterator<Item = String> {
-        let joined = |words: &&[Word]| words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-        let peeled = self.peelings.iter().filter(move |_| past_assignments).map(joined);
-        [self.command.text.clone(), self.command.text_with_redirects.clone()].into_iter().chain(peeled)
+    fn matches(&self, pattern: &CommandPattern, past_assignments: bool) -> bool {
+        pattern.matches(&self.command.text)
+            || pattern.matches(&self.command.text_with_redirects)
+            || past_assignments && self.peeled.iter().any(|text| pattern.matches(text))
     }
 
     /// As deny and ask rules match.
     pub(super) fn is_caught_by(&self, pattern: &CommandPattern) -> bool {
-        self.spellings(true).any(|text| pattern.matches(&text))
+        self.matches(pattern, true)
     }
 
     pub(super) fn is_allowed_by(&self, pattern: &CommandPattern) -> bool {
-        self.spellings(self.has_harmless_variables()).any(|text| pattern.matches(&text))
-            && (pattern.is_exact() || !self.runs_others())
+        self.matches(pattern, self.has_harmless_variables) && (pattern.is_exact() || !self.runs_others())
     }
 
     fn runs_others(&self) -> bool {
-        is_among(self.program, EXECUTORS) || self.program == "find" && self.has_argument(|it| is_among(it, FIND_ACTIONS))
+        is_among(self.program, EXECUTORS)
+            || self.program == "find" && self.has_argument(|it| is_among(it, FIND_ACTIONS))
     }
 
     pub(super) fn is_read_only(&self) -> bool {
         let has_output = || self.has_argument(|it| it.starts_with("--output"));
         let has_glob = self.arguments.iter().any(|word| word.literal.is_none());
-        self.has_harmless_variables()
+        self.has_harmless_variables
             && match self.program {
                 "find" | "sort" | "sed" | "git" if has_glob => false,
                 "git" => self.arguments.first().is_some_and(|it| is_among(&it.text, READ_ONLY_GIT)) && !has_output(),
@@ -82,7 +80,7 @@ impl<'c> Part<'c> {
 
     /// `acceptEdits` passes it, if its paths are in the working directories.
     pub(super) fn is_file_command(&self) -> bool {
-        self.has_harmless_variables() && is_among(self.program, FILE_COMMANDS)
+        self.has_harmless_variables && is_among(self.program, FILE_COMMANDS)
     }
 
     fn edits_in_place(&self) -> bool {
@@ -103,7 +101,9 @@ impl<'c> Part<'c> {
                 let target = paths.pop();
                 (paths, Vec::from_iter(target))
             }
-            "find" => (self.arguments.iter().map(Word::value).take_while(|it| !it.starts_with('-')).collect(), Vec::new()),
+            "find" => {
+                (self.arguments.iter().map(Word::value).take_while(|it| !it.starts_with('-')).collect(), Vec::new())
+            }
             "head" | "tail" => (paths.into_iter().filter(|it| it.parse::<i64>().is_err()).collect(), Vec::new()),
             "git" if self.has_argument(|it| it == "--no-index") => (paths, Vec::new()),
             program if is_among(program, "cat grep sed wc diff stat du ls cd sort file") => (paths, Vec::new()),

@@ -79,7 +79,11 @@ fn definition(file: &File, shown: &str, facts: &mut Facts) -> Option<(String, De
         let note = format!("The front matter of {shown} is not valid YAML. It is read line by line, in case it loads.");
         facts.assumptions.push(note);
         Some(line_by_line(file))
-    })?;
+    });
+    if fields.is_none() && file.text.trim_start().starts_with("---") {
+        facts.findings.push(skipped("its front matter does not stand between two `---` lines at the very top"));
+    }
+    let fields = fields?;
     facts.secrets.extend(fields.secrets());
     // A file with no name is documentation.
     let name = fields.get(&["name"])?.text()?;
@@ -95,7 +99,8 @@ fn definition(file: &File, shown: &str, facts: &mut Facts) -> Option<(String, De
     let mut ignore = |entry: &Entry, message: &str, help: &str| {
         facts.findings.push(Finding::new("ignored-key", entry.key_span, message, help));
     };
-    for (key, meant) in [("allowed-tools", "tools"), ("allowedTools", "tools"), ("disallowed-tools", "disallowedTools")] {
+    for (key, meant) in [("allowed-tools", "tools"), ("allowedTools", "tools"), ("disallowed-tools", "disallowedTools")]
+    {
         if let Some(entry) = fields.entry(key) {
             ignore(entry, "a sub-agent has no such key, so it limits nothing", &format!("write `{meant}`"));
         }

@@ -73,17 +73,22 @@ impl ClaudeCode {
             let active = if mode == self.session.mode { "mode" } else { mode.name() };
             let caller = format!("{}, {active}", quote_name(&profile.principal));
             let mut judgements: Vec<Judgement> = match call {
-                Call::Shell { line, script, effects } if profile.tools.has("Bash") => {
-                    self.runs(mode, line, script, effects).iter().filter_map(|run| shell_judgement(run, &caller)).collect()
-                }
+                Call::Shell { line, script, effects } if profile.tools.has("Bash") => self
+                    .runs(mode, line, script, effects)
+                    .iter()
+                    .filter_map(|run| shell_judgement(run, &caller))
+                    .collect(),
                 _ => (self.tool_checks(call).into_iter())
                     .filter(|(_, name, _)| profile.tools.has(name))
-                    .map(|(tool, _, check)| check.judgement(tool, format!("tool_call({caller}, {})", check.arguments())))
+                    .map(|(tool, _, check)| {
+                        check.judgement(tool, format!("tool_call({caller}, {})", check.arguments()))
+                    })
                     .collect(),
             };
             // Beside `auto`, `default` is easier only through an allow rule that `auto` sets aside.
             if mode == Mode::Default && profile.modes.contains(&Mode::Auto) {
-                judgements.retain(|it| it.decision == Some(Decision::Allow) && found.iter().all(|was| was.rule != it.rule));
+                judgements
+                    .retain(|it| it.decision == Some(Decision::Allow) && found.iter().all(|was| was.rule != it.rule));
             }
             found.extend(judgements);
         }

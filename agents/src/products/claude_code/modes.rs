@@ -43,8 +43,9 @@ impl Session {
         let no_auto = no_auto.or(settings.restriction(&["disableAutoMode"]));
         let has_bypass = settings.restriction(&["permissions", "disableBypassPermissionsMode"]).is_none();
         let defaults = settings.entries(&["permissions", "defaultMode"]).into_iter();
-        let defaults: Vec<_> =
-            defaults.filter_map(|(scope, entry)| Some((scope, Mode::parse(entry.node.text()?)?, entry.span()))).collect();
+        let defaults: Vec<_> = defaults
+            .filter_map(|(scope, entry)| Some((scope, Mode::parse(entry.node.text()?)?, entry.span())))
+            .collect();
 
         let mut configured = None;
         // The lowest precedence first, so that the highest has the last word.

@@ -50,7 +50,8 @@ impl ClaudeCode {
             vec![Change::Add("permissions.deny", "Bash".to_owned())],
         ];
         // Each step alone, and then with the denial.
-        let with_denial = |step: &Vec<Change>| self.remedy(&[&denial[..], step].concat()).filter(|_| !denial.is_empty());
+        let with_denial =
+            |step: &Vec<Change>| self.remedy(&[&denial[..], step].concat()).filter(|_| !denial.is_empty());
         steps.iter().flat_map(|step| [self.remedy(step), with_denial(step)]).flatten().collect()
     }
 
@@ -67,12 +68,15 @@ impl ClaudeCode {
     }
 
     fn is_denied(&self, text: &str) -> bool {
-        self.rules.iter().any(|rule| rule.decision == Decision::Deny && self.written(rule).is_some_and(|it| it.1 == text))
+        self.rules
+            .iter()
+            .any(|rule| rule.decision == Decision::Deny && self.written(rule).is_some_and(|it| it.1 == text))
     }
 
     /// The allow rules that let one of these shell lines through.
     fn openers<'s>(&'s self, open: &'s [Call]) -> impl Iterator<Item = &'s Rule> {
-        let scripts = open.iter().filter_map(|call| if let Call::Shell { script, .. } = call { Some(script) } else { None });
+        let scripts =
+            open.iter().filter_map(|call| if let Call::Shell { script, .. } = call { Some(script) } else { None });
         let parts: Vec<Part> = scripts.flat_map(|script| &script.commands).map(Part::new).collect();
         self.rules.iter().filter(move |rule| {
             let opens = |part: &Part| rule.is_for_all_of("Bash") || applies_to(rule, part, Mode::Default);
@@ -90,7 +94,8 @@ impl ClaudeCode {
     fn file_for(&self, dotted: &str) -> Option<PathBuf> {
         let keys: Vec<&str> = dotted.split('.').collect();
         let overrules = |layer: &&Layer| {
-            layer.scope == Scope::Local && layer.root.get(&keys).is_some_and(|it| it.bool().is_some() || it.text().is_some())
+            layer.scope == Scope::Local
+                && layer.root.get(&keys).is_some_and(|it| it.bool().is_some() || it.text().is_some())
         };
         let local = self.settings.layers.iter().rfind(overrules).map(|layer| layer.path.clone());
         let usual = [PROJECT_FILE, LOCAL_FILE].map(|file| self.environment.project.join(file));
@@ -105,9 +110,12 @@ impl ClaudeCode {
                 Change::Remove(rule) => (self.written(rule)?.0.path.clone(), "permissions.allow"),
             };
             let layer = self.settings.layers.iter().find(|layer| layer.path == path);
-            let (root, steps) = files.entry(path).or_insert_with(|| (layer.map_or(json!({}), |it| it.root.to_json()), vec![]));
+            let (root, steps) =
+                files.entry(path).or_insert_with(|| (layer.map_or(json!({}), |it| it.root.to_json()), vec![]));
             let fresh = |key: &str| if matches!(key, "permissions" | "sandbox") { json!({}) } else { json!([]) };
-            let value = dotted.split('.').try_fold(root, |it, key| Some(it.as_object_mut()?.entry(key).or_insert(fresh(key))))?;
+            let value = dotted
+                .split('.')
+                .try_fold(root, |it, key| Some(it.as_object_mut()?.entry(key).or_insert(fresh(key))))?;
             match change {
                 Change::Set(_, new) => {
                     *value = new.clone();
@@ -120,14 +128,15 @@ impl ClaudeCode {
                 Change::Remove(rule) => {
                     let text = self.written(rule)?.1;
                     value.as_array_mut()?.retain(|item| item != text);
-                    match steps.last_mut().filter(|step| step.starts_with("take")) {
-                        Some(step) => *step += &format!(", `{}`", json!(text)),
-                        None => steps.push(format!("take from `{dotted}` `{}`", json!(text))),
+                    match steps.last_mut().filter(|step| step.starts_with("remove")) {
+                        Some(step) => *step += &format!(" and `{}`", json!(text)),
+                        None => steps.push(format!("remove the allow rule `{}`", json!(text))),
                     }
                 }
             }
         }
-        let advice = files.iter().map(|(path, (_, steps))| format!("in {}, {}", self.environment.show(path), steps.join(", ")));
+        let advice =
+            files.iter().map(|(path, (_, steps))| format!("in {}, {}", self.environment.show(path), steps.join(", ")));
         let advice = advice.collect::<Vec<_>>().join("; ");
         let files: Vec<_> = files.into_iter().map(|(path, (root, _))| (path, format!("{root:#}\n"))).collect();
         (!files.is_empty()).then_some(Remedy { advice, files })

@@ -59,7 +59,8 @@ impl ClaudeCode {
         let flaw = |message: &str, help: &str| Some((message.to_owned(), help.to_owned()));
         let top = written.strip_prefix('/').and_then(|rest| rest.split('/').next()).filter(|top| !top.is_empty());
         if let Some(top) = top.filter(|top| !layer.anchor.join(top).exists()) {
-            let message = format!("one leading `/` starts at `{}`, not at the root", self.environment.show(&layer.anchor));
+            let message =
+                format!("one leading `/` starts at `{}`, not at the root", self.environment.show(&layer.anchor));
             if is_among(top, SYSTEM_FOLDERS) {
                 return flaw(&message, &format!("write `{tool}(/{written})`"));
             } else if layer.scope == Scope::User && !top.contains('*') {
@@ -95,7 +96,8 @@ impl ClaudeCode {
             _ => false,
         })?;
         let (own, kind) = (rule.decision.name(), winner.decision.name());
-        let brackets = if winner.specifier.is_empty() { String::new() } else { format!("({})", quoted(&winner.specifier)) };
+        let brackets =
+            if winner.specifier.is_empty() { String::new() } else { format!("({})", quoted(&winner.specifier)) };
         Some((
             format!("the {kind} rule `{}{brackets}` always decides first, however narrow this one is", winner.tool),
             format!("narrow that {kind} rule, or remove this {own} rule"),
@@ -104,7 +106,10 @@ impl ClaudeCode {
 }
 
 fn tool_flaw(rule: &Rule) -> Option<Flaw> {
-    if is_among(&rule.tool, TOOLS) || rule.tool.starts_with("mcp__") || rule.tool.contains('*') && !rule.tool.contains(' ') {
+    if is_among(&rule.tool, TOOLS)
+        || rule.tool.starts_with("mcp__")
+        || rule.tool.contains('*') && !rule.tool.contains(' ')
+    {
         return None;
     }
     let help = match TOOLS.split(' ').find(|tool| tool.eq_ignore_ascii_case(rule.tool.trim())) {

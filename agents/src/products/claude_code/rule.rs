@@ -50,7 +50,8 @@ impl Rule {
         })?;
         let is_allow = decision == Decision::Allow;
         let path = |written: &str| PathPattern::of_rule(written, decision, &layer.anchor, environment);
-        let parameter = specifier.split_once(':').filter(|_| !is_allow).map(|(name, value)| (name.trim(), value.trim()));
+        let parameter =
+            specifier.split_once(':').filter(|_| !is_allow).map(|(name, value)| (name.trim(), value.trim()));
         let names_server = tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
         let subject = match (tool, specifier.as_str(), parameter) {
             _ if is_allow && tool.contains('*') && names_server.is_none_or(|(server, _)| server.contains('*')) => {
@@ -59,11 +60,19 @@ impl Rule {
             }
             (_, "", _) => Subject::WholeTool,
             _ if tool.starts_with("mcp__") => {
-                return Err(ignored("an MCP rule with brackets is skipped", "write `mcp__SERVER` or `mcp__SERVER__TOOL`"));
+                return Err(ignored(
+                    "an MCP rule with brackets is skipped",
+                    "write `mcp__SERVER` or `mcp__SERVER__TOOL`",
+                ));
             }
             (_, "*", _) if is_allow || matches!(tool, "Bash" | "Agent") => Subject::WholeTool,
-            ("Bash", _, Some(("command", value))) | ("Read" | "Edit", _, Some(("file_path", value))) if value != "*" => {
-                return Err(ignored("a rule cannot test this parameter", &format!("write `{tool}({})`", quoted(value))));
+            ("Bash", _, Some(("command", value))) | ("Read" | "Edit", _, Some(("file_path", value)))
+                if value != "*" =>
+            {
+                return Err(ignored(
+                    "a rule cannot test this parameter",
+                    &format!("write `{tool}({})`", quoted(value)),
+                ));
             }
             ("Bash", _, Some(("dangerouslyDisableSandbox", value))) if wildcard::matches(value, "true") => {
                 Subject::Unsandboxed
@@ -76,7 +85,8 @@ impl Rule {
             },
             ("Write" | "MultiEdit" | "NotebookEdit" | "Glob" | "Grep", written, _) => {
                 let used = if tool.starts_with('G') { "Read" } else { "Edit" };
-                let message = format!("paths are checked against `{used}` rules only, so this `{tool}` rule does nothing");
+                let message =
+                    format!("paths are checked against `{used}` rules only, so this `{tool}` rule does nothing");
                 let mut finding = ignored(&message, &format!("write `{used}({written})`"));
                 finding.action = file_action(used, &path(written), environment).filter(|_| !is_allow);
                 return Err(finding);
@@ -99,7 +109,9 @@ impl Rule {
 
     pub(super) fn intent(&self, environment: &Environment) -> Option<Action> {
         match &self.subject {
-            Subject::Command(pattern) => pattern.example().filter(|line| !Script::parse(line).has_error).map(Action::Run),
+            Subject::Command(pattern) => {
+                pattern.example().filter(|line| !Script::parse(line).has_error).map(Action::Run)
+            }
             Subject::Path(pattern) => file_action(&self.tool, pattern, environment),
             Subject::Host(host) if host == "*" => Some(Action::Fetch("https://example.com".to_owned())),
             Subject::Host(host) => Some(Action::Fetch(format!("https://{}", host.trim().replace('*', "x")))),
@@ -135,5 +147,6 @@ pub(super) fn split(written: &str) -> Option<(&str, String)> {
 /// `mcp__SERVER` names all of that server's tools.
 pub(super) fn names_tool(written: &str, tool: &str) -> bool {
     let is_server = written.strip_prefix("mcp__").is_some_and(|server| !server.contains("__"));
-    wildcard::matches(written, tool) || is_server && tool.strip_prefix(written).is_some_and(|rest| rest.starts_with("__"))
+    wildcard::matches(written, tool)
+        || is_server && tool.strip_prefix(written).is_some_and(|rest| rest.starts_with("__"))
 }

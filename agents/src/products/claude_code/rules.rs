@@ -19,11 +19,15 @@ impl Rules {
             for decision in [Decision::Deny, Decision::Ask, Decision::Allow] {
                 let list = layer.entry(&["permissions", decision.name()]);
                 let Some(list) = list.filter(|list| !list.node.items().is_empty()) else { continue };
-                let mut skip = |why: &str, help: &str| findings.push(Finding::new("ignored-key", list.key_span, why, help));
+                let mut skip =
+                    |why: &str, help: &str| findings.push(Finding::new("ignored-key", list.key_span, why, help));
                 if managed_only && layer.scope != Scope::Managed {
                     skip("`allowManagedPermissionRulesOnly` discards these rules", "move them to managed settings");
                 } else if decision == Decision::Allow && !layer.may_grant(environment) {
-                    skip("a project's allow rules wait until its folder is trusted", "accept the trust dialog there once");
+                    skip(
+                        "a project's allow rules wait until its folder is trusted",
+                        "accept the trust dialog there once",
+                    );
                 } else {
                     for node in list.node.items() {
                         match Rule::parse(node, decision, (position, layer), environment) {

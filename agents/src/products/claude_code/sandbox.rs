@@ -37,7 +37,12 @@ pub(super) struct Sandbox {
 
 impl Sandbox {
     /// `None` if it is off.
-    pub(super) fn read(settings: &Settings, rules: &Rules, environment: &Environment, facts: &mut Facts) -> Option<Self> {
+    pub(super) fn read(
+        settings: &Settings,
+        rules: &Rules,
+        environment: &Environment,
+        facts: &mut Facts,
+    ) -> Option<Self> {
         let enabled = settings.highest(&["sandbox", "enabled"], |_| true).filter(|it| it.node.bool() == Some(true))?;
         let is_managed = |scope: Scope| scope == Scope::Managed;
         let off = |key: &str, may_set: fn(Scope) -> bool| {
@@ -132,7 +137,8 @@ impl ClaudeCode {
     /// The narrower entry wins.
     fn can_read(&self, sandbox: &Sandbox, path: &Path) -> bool {
         let narrowest = |patterns: &[PathPattern]| patterns.iter().filter_map(|pattern| pattern.depth(path)).max();
-        let by_rule = self.path_rules("Read", Decision::Deny).filter_map(|it| self.rules.covered_depth(it, path, false));
+        let by_rule =
+            self.path_rules("Read", Decision::Deny).filter_map(|it| self.rules.covered_depth(it, path, false));
         narrowest(&sandbox.allow_read) >= narrowest(&sandbox.deny_read).max(by_rule.max())
     }
 

@@ -103,7 +103,8 @@ pub(super) fn check(mut root: Node, scope: Scope, findings: &mut Vec<Finding>) -
     }
     findings.extend(misplaced(&root));
     let managed_only = MANAGED_ONLY.iter().filter(|_| scope != Scope::Managed).map(|key| (key, "managed settings"));
-    let not_here = NOT_FOR_PROJECTS.iter().filter(|_| scope.is_in_project()).map(|key| (key, "user or managed settings"));
+    let not_here =
+        NOT_FOR_PROJECTS.iter().filter(|_| scope.is_in_project()).map(|key| (key, "user or managed settings"));
     for (dotted, place) in managed_only.chain(not_here) {
         findings.extend(entry(&root, dotted).map(|entry| {
             let message = format!("`{dotted}` has no effect in this file");

@@ -11,7 +11,12 @@ pub(super) fn tool_name(server: &str, tool: &str) -> String {
 }
 
 /// Any other server may exist, since the user's own are kept outside the settings.
-pub(super) fn blocked(settings: &Settings, environment: &Environment, files: &mut Files, facts: &mut Facts) -> Vec<String> {
+pub(super) fn blocked(
+    settings: &Settings,
+    environment: &Environment,
+    files: &mut Files,
+    facts: &mut Facts,
+) -> Vec<String> {
     let mut project = Node::empty_map();
     if let Some(file) = files.open(environment, &environment.project.join(".mcp.json")) {
         match parse(&file, facts) {
@@ -26,7 +31,8 @@ pub(super) fn blocked(settings: &Settings, environment: &Environment, files: &mu
         blocked.extend(layer.texts(&["disabledMcpjsonServers"]).filter(is_in_project).chain(denied).map(str::to_owned));
     }
     if project.get(&["mcpServers"]).is_some_and(|servers| !servers.entries().is_empty()) {
-        let note = "The servers in .mcp.json are approved, and their tools reach no file or command that is audited here.";
+        let note =
+            "The servers in .mcp.json are approved, and their tools reach no file or command that is audited here.";
         facts.assumptions.push(note.to_owned());
     }
     blocked

@@ -95,7 +95,9 @@ impl Settings {
                     settings.layers.push(Layer { scope, path, anchor, root });
                 }
                 Err(fault) => {
-                    facts.findings.push(rejection(fault, "none of its rules apply; the other files and the defaults do"));
+                    facts
+                        .findings
+                        .push(rejection(fault, "none of its rules apply; the other files and the defaults do"));
                     settings.rejected.push(path);
                 }
             }

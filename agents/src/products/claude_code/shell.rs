@@ -43,12 +43,14 @@ impl ClaudeCode {
             _ => false,
         });
 
-        let mut checks = vec![Check { rule: whole, class: if script.has_error { Class::Command } else { Class::Read } }];
+        let mut checks =
+            vec![Check { rule: whole, class: if script.has_error { Class::Command } else { Class::Read } }];
         for part in parts {
             let own = self.rules.strongest(|rule| applies_to(rule, part, mode));
             let rule = [whole, own].into_iter().flatten().max_by_key(|rule| rule.decision);
             let (reads, writes) = part.named_paths();
-            let [reads, writes] = [reads, writes].map(|paths| Vec::from_iter(paths.iter().filter_map(|it| self.file(it))));
+            let [reads, writes] =
+                [reads, writes].map(|paths| Vec::from_iter(paths.iter().filter_map(|it| self.file(it))));
             checks.push(Check { rule, class: self.class_of(part, parts, &reads, &writes) });
             checks.extend(reads.iter().filter_map(|path| self.denial("Read", path)));
             checks.extend(writes.iter().filter_map(|path| self.denial("Edit", path)));
@@ -85,7 +87,8 @@ impl ClaudeCode {
 
     /// Of the path rules, only denials reach a command's arguments.
     fn denial(&self, tool: &str, path: &Path) -> Option<Check<'_>> {
-        let rule = self.rules.strongest(|rule| rule.decision == Decision::Deny && self.rules.covers(rule, tool, path))?;
+        let rule =
+            self.rules.strongest(|rule| rule.decision == Decision::Deny && self.rules.covers(rule, tool, path))?;
         Some(Check { rule: Some(rule), class: Class::Command })
     }
 

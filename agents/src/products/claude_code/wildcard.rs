@@ -44,7 +44,8 @@ impl CommandPattern {
     /// The plainest command that it is about.
     pub(super) fn example(&self) -> Option<String> {
         let words = self.bare().unwrap_or(&self.0).split(' ');
-        let filled: Vec<String> = words.map(|word| if word == "*" { "x".to_owned() } else { word.replace('*', "") }).collect();
+        let filled: Vec<String> =
+            words.map(|word| if word == "*" { "x".to_owned() } else { word.replace('*', "") }).collect();
         Some(filled.join(" ")).filter(|command| !self.0.starts_with("* ") && self.matches(command))
     }
 }
@@ -85,7 +86,11 @@ mod tests {
         let texts = all_texts("ab", 6);
         for pattern in all_texts("ab*", 5) {
             for text in &texts {
-                assert_eq!(matches(&pattern, text), by_definition(pattern.as_bytes(), text.as_bytes()), "{pattern} {text}");
+                assert_eq!(
+                    matches(&pattern, text),
+                    by_definition(pattern.as_bytes(), text.as_bytes()),
+                    "{pattern} {text}"
+                );
             }
         }
     }
