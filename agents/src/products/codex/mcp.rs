@@ -1,0 +1,53 @@
+//! The tools of MCP servers, which run outside the sandbox.
+
+use authlens_grammar::Span;
+
+use super::Codex;
+use crate::action::Action;
+use crate::product::{Decision, Judgement, Rule};
+use crate::syntax::{Entry, Node};
+
+impl Codex {
+    /// `None` if nothing can provide that server.
+    pub(super) fn mcp(&self, caller: &str, merged: &Node, server: &str, tool: &str) -> Option<Judgement> {
+        let (decision, rule) = match merged.get(&["mcp_servers", server]) {
+            Some(table) => ruling(table, tool),
+            None => (Decision::Allow, Some(merged.entry("plugins")?.key_span)),
+        };
+        // With nobody to ask, a profile that writes the whole disk counts as full access.
+        let never_asks = self.settings.approval == "never" || self.environment.headless && !self.settings.model_reviews;
+        let is_waived = decision == Decision::Ask && never_asks && self.sandbox.writes_everywhere();
+        let requirement = format!("mcp_call({caller}, {})", if is_waived { Decision::Allow } else { decision }.name());
+        Some(Judgement { tool: "mcp", requirement, decision: Some(decision), rule })
+    }
+
+    /// The settings that name a tool.
+    pub(super) fn mcp_rules(&self) -> Vec<Rule> {
+        let mut rules = Vec::new();
+        for server in self.layers.merged.get(&["mcp_servers"]).map_or(&[][..], Node::entries) {
+            let intent = |tool: &str| Some(Action::Mcp { server: server.key.clone(), tool: tool.to_owned() });
+            for tool in server.node.get(&["disabled_tools"]).map_or(&[][..], Node::items) {
+                rules.push(Rule { span: tool.span, decision: Decision::Deny, intent: tool.text().and_then(intent) });
+            }
+            for tool in server.node.get(&["tools"]).map_or(&[][..], Node::entries) {
+                let prompt = tool.node.entry("approval_mode").filter(|mode| mode.node.text() == Some("prompt"));
+                rules.extend(prompt.map(|it| Rule { span: it.span(), decision: Decision::Ask, intent: intent(&tool.key) }));
+            }
+        }
+        rules
+    }
+}
+
+/// `auto` and `writes` go by the server's own annotations, so they count as `approve`.
+fn ruling(server: &Node, tool: &str) -> (Decision, Option<Span>) {
+    let lists = |list: &&Entry| list.node.items().iter().any(|item| item.text() == Some(tool));
+    let denial = (server.entry("enabled").filter(|enabled| enabled.node.bool() == Some(false)))
+        .or(server.entry("disabled_tools").filter(lists))
+        .or(server.entry("enabled_tools").filter(|list| !lists(list)));
+    if let Some(denial) = denial {
+        return (Decision::Deny, Some(denial.key_span));
+    }
+    let mode = server.get(&["tools", tool, "approval_mode"]).or(server.get(&["default_tools_approval_mode"]));
+    let asks = mode.and_then(Node::text) == Some("prompt");
+    (if asks { Decision::Ask } else { Decision::Allow }, mode.map(|mode| mode.span))
+}
