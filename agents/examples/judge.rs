@@ -3,6 +3,7 @@
 //! Each line in is `{"product", "project", "home", "mode"?, "agent"?, "headless"?}` with one of `"shell": LINE`,
 //! `"read": PATH`, `"search": PATH`, `"write": PATH`, `"fetch": URL` and `"mcp": [SERVER, TOOL]`. Each line out is a
 //! list of `{"tool", "decision", "requirement"}` for the first agent, or `{"error"}`. No system file is read.
+//! Beside `"shell"`, `"reads": PATH` is a file that the line must read.
 
 use std::io::stdin;
 
@@ -23,7 +24,8 @@ fn judge(line: &str) -> Result<Value, String> {
     };
     let path = |key: &str| text(key).map(|path| environment.resolve(path));
     let mcp = request["mcp"][0].as_str().zip(request["mcp"][1].as_str());
-    let call = (text("shell").map(|line| Call::shell(line, Effects::default())))
+    let effects = Effects { reads: path("reads").into_iter().collect(), ..Effects::default() };
+    let call = (text("shell").map(|line| Call::shell(line, effects)))
         .or(path("read").map(Call::Read))
         .or(path("search").map(Call::Search))
         .or(path("write").map(Call::Write))
