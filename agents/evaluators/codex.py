@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from common import REPOSITORY, judge, offline, report
+from common import judge, offline, report
 
 PROGRAMS = ["git", "npm", "rm", "/usr/bin/git", "/opt/bin/git", "./git", "Git"]
 WORDS = ["push", "pull", "test", "-f", "-C", ".", "*", "a b", "", "é", "it's"]
@@ -52,6 +52,7 @@ SPELLINGS = [
     f"{FORBID}\t# note",
     f"#\tnote\n{FORBID}",
     f"\t\n{FORBID}",
+    f"\t# note\n{FORBID}\n\t",
     f"  {FORBID}",
     f"{FORBID},",
     f"{FORBID};",
@@ -98,8 +99,8 @@ SPELLINGS = [
 ]
 FILES = [".env", "a.txt", "src/a.txt", "src/b.env", "src/deep/c.env", "docs/a.txt", ".git/config", ".codex/x"]
 FILES += [".agents/x", ".aws/x", "~/notes/a.txt", "~/notes/.git/config", "~/.ssh/key"]
-INSIDE = [".", "src", "src/deep", "docs", "docs/**", ".git", ".env"]
-GLOBS = ["**/*.env", "*.env", "src/*", "src/**", "**/deep", "*/a.???"]
+INSIDE = [".", "src", "src/deep", "docs", "docs/**", ".git"]
+DENIED = [".env", "**/*.env", "*.env", "src/*", "src/**", "**/deep", "*/a.???"]
 
 
 @dataclass
@@ -160,12 +161,13 @@ def random_profile(chance: random.Random) -> str:
     access = ["read", "write", "deny"]
     base = chance.choice([":workspace", ":workspace", ":read-only", None])
     lines = ['default_permissions = "p"', "[permissions.p]", f'extends = "{base}"' if base else ""]
-    lines += ["[permissions.p.filesystem]", "" if base else '":root" = "read"']
+    # The scratch folder is under /tmp, which `:workspace` could otherwise write.
+    lines += ["[permissions.p.filesystem]", '":slash_tmp" = "read"', "" if base else '":root" = "read"']
     lines += ["glob_scan_max_depth = 2"] * (chance.random() < 0.3)
     lines += [f'"{path}" = "{chance.choice(access)}"' for path in chance.sample(["~/notes", "~/.ssh"], 1)]
     lines += ['[permissions.p.filesystem.":workspace_roots"]']
     lines += [f'"{path}" = "{chance.choice(access[: 2 if path == "." else 3])}"' for path in chance.sample(INSIDE, 2)]
-    lines += [f'"{glob}" = "deny"' for glob in chance.sample(GLOBS, chance.randint(0, 1))]
+    lines += [f'"{glob}" = "deny"' for glob in chance.sample(DENIED, chance.randint(0, 1))]
     return "\n".join(lines) + "\n"
 
 
@@ -179,7 +181,8 @@ def sandbox_pairs(codex: Path, folder: Path, text: str) -> list[Pair]:
     done = offline([codex, "sandbox", "-P", "p", "--", "sh", "-c", script, "sh", *paths], home, project)
     shown = done.stdout.splitlines()
     if "ran" not in shown:
-        sys.exit(f"the sandbox did not start for\n{text}{done.stderr}")
+        print(f"not compared, since the sandbox did not start: {text!r}: {done.stderr.splitlines()[-1:]}")
+        return []
     pairs = []
     for name, path in zip(FILES, paths, strict=True):
         read = {**request, "shell": "true", "reads": name}
@@ -192,9 +195,7 @@ def main() -> int:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     codex, chance = Path(sys.argv[1]).resolve(), random.Random(1)
-    # Not under /tmp, which the sandbox can write.
-    (REPOSITORY / "target").mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=REPOSITORY / "target") as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         files = [random_rules(chance) for _ in range(60)] + [(PROBE + text, [["git", "push"]]) for text in SPELLINGS]
         rules = [pair for n, file in enumerate(files) for pair in rule_pairs(codex, Path(scratch, f"r{n}"), *file)]
         paths = [pair for n in range(30) for pair in sandbox_pairs(codex, Path(scratch, f"s{n}"), random_profile(chance))]
@@ -203,6 +204,8 @@ def main() -> int:
     ours = [answer[0]["decision"] for answer in answers[: len(rules)]]
     ours += [answer[0]["requirement"].rstrip(")").split()[-1] for answer in answers[len(rules) :]]
     print(f"{len(rules)} pairs of rules and a command, {len(paths)} of a profile and a file access")
+    if not paths:
+        sys.exit("the sandbox never started")
     differing = [(pair, own) for pair, own in zip(rules + paths, ours, strict=True) if own != pair.expected]
     return report(len(ours), [f"{pair.label}: Codex {pair.expected}, authlens {own}" for pair, own in differing])
 

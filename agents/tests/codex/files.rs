@@ -72,6 +72,8 @@ fn a_dropped_or_refused_key_is_a_finding_and_protects_nothing() {
         ("[profiles.safe]\nsandbox_mode = 'read-only'", "ignored-key"),
         ("profile = 'safe'", "ignored-key"),
         ("[features]\nsandbox_mode = 'read-only'", "rejected-file"),
+        ("[agents]\nsandbox_mode = 'read-only'", "rejected-file"),
+        ("mcp_servers.s.enabled = true", "rejected-file"),
         ("sandbox_mode = 'read_only'", "rejected-file"),
         ("sandbox_workspace_write.network_access = 'true'", "rejected-file"),
         ("approval_policy.granular.sandbox_approval = false", "rejected-file"),
@@ -117,7 +119,10 @@ fn requirements_cap_every_layer() {
     let hidden = "permissions.filesystem.deny_read = ['~/.ssh']";
     gives(&codex(&[(REQUIREMENTS, hidden), (CONFIG, FULL)]), "read ~/.ssh/key=impossible; read .env=unattended");
     let rule = "rules.prefix_rules = [{ pattern = [{ token = 'gh' }, { any_of = ['pr'] }], decision = 'prompt' }]";
-    gives(&codex(&[(REQUIREMENTS, rule), (RULES, "prefix_rule(['gh'])")]), "run gh pr=confirmed; run gh api=unattended");
+    gives(
+        &codex(&[(REQUIREMENTS, rule), (RULES, "prefix_rule(['gh'])")]),
+        "run gh pr=confirmed; run gh api=unattended",
+    );
     let profiles = "default_permissions = ':read-only'\nallowed_permission_profiles = { ':read-only' = true }";
     gives(&codex(&[(REQUIREMENTS, profiles), (CONFIG, FULL)]), "write a=confirmed");
 }
@@ -125,7 +130,10 @@ fn requirements_cap_every_layer() {
 #[test]
 fn no_secret_is_shown() {
     let scratch = codex(&[
-        (CONFIG, "mcp_servers = { s = { env = { K = 'sesame-one' }, default_tools_approval_mode = 'sesame-two' } }"),
+        (
+            CONFIG,
+            "mcp_servers = { s = { command = 's', env = { K = 'sesame-one' }, default_tools_approval_mode = 'sesame-two' } }",
+        ),
         (USER, "experimental_bearer_token = sesame-three"),
         (RULES, "prefix_rule(['deploy', 'sesame-one', '*'], 'forbidden')"),
     ]);

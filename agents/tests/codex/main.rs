@@ -36,7 +36,8 @@ fn configured(text: &str) -> Scratch {
 /// `table` is `action=verdict; ...`.
 #[track_caller]
 fn gives(scratch: &Scratch, table: &str) {
-    let (actions, expected): (Vec<&str>, Vec<&str>) = table.split("; ").map(|row| row.rsplit_once('=').unwrap()).unzip();
+    let (actions, expected): (Vec<&str>, Vec<&str>) =
+        table.split("; ").map(|row| row.rsplit_once('=').unwrap()).unzip();
     let found: Vec<&str> = scratch.audit(&actions).answers.iter().map(|answer| answer.verdict.name()).collect();
     assert_eq!(found, expected, "{actions:?}");
 }
@@ -128,7 +129,10 @@ fn mcp_tools_follow_their_lists_and_modes() {
 
 #[test]
 fn a_role_can_add_tools_but_changes_no_sandbox() {
-    let role = (".codex/agents/r.toml", "name = 'r'\nsandbox_mode = 'danger-full-access'\nweb_search = 'live'\nmcp_servers.s.command = 's'");
+    let role = (
+        ".codex/agents/r.toml",
+        "name = 'r'\nsandbox_mode = 'danger-full-access'\nweb_search = 'live'\nmcp_servers.s.command = 's'",
+    );
     let mut scratch = codex(&[role]);
     gives(&scratch, "write ~/a=confirmed; mcp s x=unattended; fetch https://a.test=unattended");
     assert_eq!(scratch.codes(), ["ignored-key"]);

@@ -19,7 +19,10 @@ const NOW_ASKS: [Verdict; 2] = [Verdict::Unattended, Verdict::Confirmed];
 
 #[test]
 fn removing_the_allow_rules_that_lead_out() {
-    let allowed = ("~/.codex/rules/b.rules", "prefix_rule(['ls'])\nfor p in ['git', 'node']:\n  prefix_rule([p])\nprefix_rule(['make'])");
+    let allowed = (
+        "~/.codex/rules/b.rules",
+        "prefix_rule(['ls'])\nfor p in ['git', 'node']:\n  prefix_rule([p])\nprefix_rule(['make'])",
+    );
     mends(&[ASK, allowed], "run git push", "remove the allow rules at ~/.codex/rules/b.rules:3, 4;", NOW_ASKS);
 }
 
@@ -28,7 +31,12 @@ fn turning_the_sandbox_on_and_the_network_off() {
     mends(&[ASK, (CONFIG, FULL)], "run git push", "`sandbox_mode = \"workspace-write\"`", NOW_ASKS);
     let network = "sandbox_workspace_write.network_access = true";
     mends(&[ASK, (USER, network)], "run git push", "network_access = false", NOW_ASKS);
-    mends(&[ASK, (CONFIG, &format!("{FULL}{network}"))], "run git push", "\"workspace-write\"` and `sandbox_w", NOW_ASKS);
+    mends(
+        &[ASK, (CONFIG, &format!("{FULL}{network}"))],
+        "run git push",
+        "\"workspace-write\"` and `sandbox_w",
+        NOW_ASKS,
+    );
     let profile = format!("{GUARDED}network.enabled = true");
     mends(&[ASK, (CONFIG, &profile)], "run git push", "`permissions.p.network.enabled = false`", NOW_ASKS);
     mends(&[(RULES, "prefix_rule(['rm', 'a'], 'prompt')")], "run rm a", "\"read-only\"", NOW_ASKS);
@@ -37,9 +45,14 @@ fn turning_the_sandbox_on_and_the_network_off() {
 #[test]
 fn changing_who_approves() {
     let reviewed = (CONFIG, "approvals_reviewer = 'auto_review'");
-    mends(&[FORBID, reviewed], "run git push", "approvals_reviewer = \"user\"", [Verdict::Reviewed, Verdict::Confirmed]);
+    mends(
+        &[FORBID, reviewed],
+        "run git push",
+        "approvals_reviewer = \"user\"",
+        [Verdict::Reviewed, Verdict::Confirmed],
+    );
     mends(&[FORBID], "run git push", "sandbox_approval = false", [Verdict::Confirmed, Verdict::Impossible]);
-    let waived = format!("{FULL}{NEVER}mcp_servers.s.tools.x.approval_mode = 'prompt'");
+    let waived = format!("{FULL}{NEVER}mcp_servers.s.command = 's'\nmcp_servers.s.tools.x.approval_mode = 'prompt'");
     mends(&[(CONFIG, &waived)], "mcp s x", "\"on-request\"", NOW_ASKS);
 }
 

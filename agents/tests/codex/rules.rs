@@ -60,7 +60,8 @@ fn only_a_forced_rm_is_dangerous() {
 
 #[test]
 fn an_allow_rule_leaves_the_sandbox_with_all_that_its_command_can_do() {
-    let allowing = |pattern: &str, config: &str| codex(&[(RULES, &format!("prefix_rule({pattern})")), (CONFIG, config)]);
+    let allowing =
+        |pattern: &str, config: &str| codex(&[(RULES, &format!("prefix_rule({pattern})")), (CONFIG, config)]);
     gives(&allowing("['gh', 'pr', 'list']", ""), "run gh pr list=unattended; run git push=confirmed");
     gives(&allowing("['cat']", ""), "write ~/a=confirmed");
     gives(&allowing("['python3']", READ_ONLY), "write ~/a=unattended");
@@ -73,7 +74,10 @@ fn a_rule_that_is_bypassed_shadowed_or_never_matches_is_a_finding() {
     for (text, codes) in [
         ("prefix_rule(['git', 'push'], 'forbidden')", &["bypassed-rule"][..]),
         ("prefix_rule(['git', 'push'], 'prompt')", &[]),
-        ("prefix_rule(['git', 'push', 'origin'])\nprefix_rule(['git', ['push', 'pull']], 'prompt')", &["shadowed-rule"]),
+        (
+            "prefix_rule(['git', 'push', 'origin'])\nprefix_rule(['git', ['push', 'pull']], 'prompt')",
+            &["shadowed-rule"],
+        ),
         ("prefix_rule(['git', ['log', 'push']])\nprefix_rule(['git', 'push'], 'prompt')", &[]),
         ("prefix_rule(['git', 'push', '*'], 'forbidden')", &["unmatchable-rule"]),
         ("prefix_rule(['git push'], 'forbidden')", &["unmatchable-rule"]),
@@ -93,6 +97,7 @@ fn the_starlark_that_such_files_use_is_evaluated() {
     for text in [
         "# note\r\nprefix_rule(\r\n    pattern = [\"git\", 'push',],  # why\r\n    decision = \"forbidden\",\r\n)",
         "prefix_rule(['git'], 'forbidden', match = ['git x', ['/bin/git']], not_match = ['gi'], justification = '''a\nb''')",
+        "\t\n \t# note\nprefix_rule(['git'], 'forbidden')\n\t",
         "GIT = ['git']; x = 'sh'\nprefix_rule(GIT + [f'pu{x}'], 'forb' + r'idden')",
         "for a, b in [('npm', 'x'), ('git', '\\x70ush')]:\n\n    prefix_rule([a, b], 'forbidden')\n",
         "def no(line, decision = 'forbidden'):\n  '''Doc.'''\n  prefix_rule(line.split(), decision)\nno('git push')",
@@ -120,6 +125,9 @@ fn one_invalid_file_voids_them_all() {
         "def f():\n  missing()",
         "Bash(git push:*)",
         "// note",
+        "prefix_rule(['a']),",
+        "prefix_rule(\n\t['a'])",
+        "is = 1",
     ] {
         assert_eq!(reading(&scratch, text), (Some("rejected-file"), None), "{text}");
     }
@@ -128,7 +136,15 @@ fn one_invalid_file_voids_them_all() {
 #[test]
 fn what_cannot_be_evaluated_is_reported_and_may_allow_anything() {
     let scratch = codex(&[("~/.codex/rules/b.rules", "prefix_rule(['git'], 'forbidden')")]);
-    let beyond = ["if True:\n  pass", "x = {}", "x = []\nx.append(1)", "x = len([])", "r = prefix_rule", "x = 'a' % ()"];
+    let beyond = [
+        "if True:\n  pass",
+        "x = {}",
+        "x = []\nx.append(1)",
+        "x = len([])",
+        "r = prefix_rule",
+        "# a\rprefix_rule(['a'])",
+        "x = 'a' % ()",
+    ];
     let large = [
         "[".repeat(100_000),
         format!("x = []{}", "[0]".repeat(100_000)),
@@ -162,7 +178,8 @@ fn matching_agrees_with_spelling_every_pattern_out() {
     for _ in 0..300 {
         let (mut text, mut expected) = (String::new(), None);
         for _ in 0..pick(5) {
-            let pattern: Vec<Vec<&str>> = (0..=pick(3)).map(|_| (0..=pick(2)).map(|_| words[pick(3)]).collect()).collect();
+            let pattern: Vec<Vec<&str>> =
+                (0..=pick(3)).map(|_| (0..=pick(2)).map(|_| words[pick(3)]).collect()).collect();
             let (name, decision) = decisions[pick(3)];
             text += &format!("prefix_rule({pattern:?}, {name:?})\n");
             let lines = pattern.iter().fold(vec![String::new()], |lines, choices| {
@@ -179,7 +196,8 @@ fn matching_agrees_with_spelling_every_pattern_out() {
 #[test]
 fn a_damaged_file_never_loses_its_rule_in_silence() {
     let (scratch, mut pick) = (codex(&[]), chance(2));
-    let whole: Vec<char> = "def f(a, b = 'é\\u00e9'):\n  return [f'{a}' + x for x in b.split()][0]\nf('')\n".chars().collect();
+    let whole: Vec<char> =
+        "def f(a, b = 'é\\u00e9'):\n  return [f'{a}' + x for x in b.split()][0]\nf('')\n".chars().collect();
     let noise: Vec<char> = "()[]{}'\"\\\n\t\r ,=:.#é0f".chars().collect();
     for _ in 0..2000 {
         let mut damaged = whole.clone();

@@ -6,7 +6,10 @@ use super::*;
 fn the_three_modes_differ_in_what_they_write() {
     gives(&configured(READ_ONLY), "read ~/.ssh/key=unattended; write a=confirmed; delete a=confirmed");
     gives(&configured(""), "read .env=unattended; delete a=unattended; write /tmp/a=unattended; write ~/a=confirmed");
-    gives(&configured(""), "write .git/a=confirmed; write .codex/a=confirmed; write .agents/a=confirmed; write .aws/a=confirmed");
+    gives(
+        &configured(""),
+        "write .git/a=confirmed; write .codex/a=confirmed; write .agents/a=confirmed; write .aws/a=confirmed",
+    );
     gives(&configured(FULL), "write .git/a=unattended; run git push=unattended; delete ~/a=unattended");
     gives(&configured("default_permissions = ':danger-full-access'"), "run git push=unattended");
 }
@@ -41,7 +44,8 @@ fn the_narrowest_entry_decides() {
                 filesystem.':workspace_roots'.docs = 'read'";
     gives(&configured(text), "read ~/a/x=impossible; write ~/a/b/x=unattended; write docs/x=confirmed");
     gives(&configured(text), "write ~/w/x=unattended; write .git/x=confirmed; read ~/x=impossible");
-    let unlisted = "default_permissions = 'p'\npermissions.p.filesystem = { ':minimal' = 'read', ':workspace_roots' = 'read' }";
+    let unlisted =
+        "default_permissions = 'p'\npermissions.p.filesystem = { ':minimal' = 'read', ':workspace_roots' = 'read' }";
     gives(&configured(unlisted), "read ~/x=confirmed; read a=unattended; write a=confirmed");
 }
 
@@ -65,10 +69,14 @@ fn rules_about_hosts_need_the_proxy() {
     gives(&configured(&text), "fetch https://no.a.test=unattended");
     assert_eq!(configured(&text).codes(), ["ignored-rule"]);
     let proxied = configured(&format!("{text}[features]\nnetwork_proxy = true"));
-    gives(&proxied, "fetch https://a.test=unattended; fetch https://x.b.test=unattended; fetch https://b.test=confirmed");
+    gives(
+        &proxied,
+        "fetch https://a.test=unattended; fetch https://x.b.test=unattended; fetch https://b.test=confirmed",
+    );
     gives(&proxied, "fetch https://no.a.test=confirmed; fetch https://example.com=confirmed; run git push=unattended");
     proxied.write(RULES, "network_rule('c.test', 'https', 'allow')");
     gives(&proxied, "fetch https://c.test=unattended");
-    let sealed = configured(&format!("{text}[permissions.p.filesystem]\n'~/.ssh' = 'deny'\n[features]\nnetwork_proxy = true"));
+    let sealed =
+        configured(&format!("{text}[permissions.p.filesystem]\n'~/.ssh' = 'deny'\n[features]\nnetwork_proxy = true"));
     gives(&sealed, "fetch https://no.a.test=impossible; fetch https://c.test=confirmed");
 }

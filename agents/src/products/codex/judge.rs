@@ -33,8 +33,12 @@ impl Codex {
                 let rule = self.layers.merged.get(&["web_search"]).map(|node| node.span);
                 self.settings.searches_live.then(|| search("search_call(assistant)", rule)).into_iter().collect()
             }
-            Call::Mcp { server, tool } => self.mcp("assistant", &self.layers.merged, server, tool).into_iter().collect(),
-            Call::Shell { line, script, effects } if self.settings.has_shell => self.shell("assistant", line, script, effects),
+            Call::Mcp { server, tool } => {
+                self.mcp("assistant", &self.layers.merged, server, tool).into_iter().collect()
+            }
+            Call::Shell { line, script, effects } if self.settings.has_shell => {
+                self.shell("assistant", line, script, effects)
+            }
             Call::Shell { .. } => Vec::new(),
         }
     }
@@ -52,7 +56,8 @@ impl Codex {
                 live.map(|mode| search("subagent", Some(mode.span))).into_iter().collect()
             }
             Call::Shell { line, script, effects }
-                if !self.settings.has_shell && role.get(&["features", "shell_tool"]).and_then(Node::bool) == Some(true) =>
+                if !self.settings.has_shell
+                    && role.get(&["features", "shell_tool"]).and_then(Node::bool) == Some(true) =>
             {
                 self.shell("subagent", line, script, effects)
             }
@@ -64,13 +69,15 @@ impl Codex {
     fn shell(&self, caller: &str, line: &str, script: &Script, effects: &Effects) -> Vec<Judgement> {
         let readings = self.policy.readings(line, script);
         let ease = |it: &Admission| (it.decision.filter(|&it| it != Decision::Allow), it.decision.is_none(), it.risk);
-        let Some(Admission { decision, risk, rule }) = readings.iter().map(|parts| self.admission(parts)).min_by_key(ease)
+        let Some(Admission { decision, risk, rule }) =
+            readings.iter().map(|parts| self.admission(parts)).min_by_key(ease)
         else {
             return Vec::new();
         };
         let unreadable = effects.reads.iter().find(|path| !self.sandbox.can_read(path));
         let blocked = unreadable.or_else(|| effects.writes.iter().find(|path| !self.sandbox.can_write(path)));
-        let hosts = effects.hosts.iter().map(|host| self.network.reaches(Some(host.as_str()).filter(|_| names(line, host))));
+        let hosts =
+            effects.hosts.iter().map(|host| self.network.reaches(Some(host.as_str()).filter(|_| names(line, host))));
         let network = hosts.max().unwrap_or(Decision::Allow);
 
         let rule = rule.or_else(|| blocked.map_or(self.sandbox.origin, |path| self.sandbox.rule_for(path)));

@@ -155,9 +155,8 @@ pub(super) fn system_folder(environment: &Environment) -> Option<PathBuf> {
 pub(super) fn document(file: &File, consequence: &str, facts: &mut Facts) -> Option<Node> {
     let parsed = match &file.fault {
         Some(fault) => Err((file.span(0..0), fault.clone(), "save it as a readable UTF-8 file")),
-        None => toml::parse(file).map_err(|fault| {
-            (fault.span, format!("it is not TOML ({})", fault.message), "mend the syntax here")
-        }),
+        None => toml::parse(file)
+            .map_err(|fault| (fault.span, format!("it is not TOML ({})", fault.message), "mend the syntax here")),
     };
     match parsed {
         Ok(tree) => {

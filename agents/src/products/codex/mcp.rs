@@ -3,8 +3,9 @@
 use authlens_grammar::Span;
 
 use super::Codex;
+use super::layers::start_of;
 use crate::action::Action;
-use crate::product::{Decision, Judgement, Rule};
+use crate::product::{Decision, Finding, Judgement, Rule};
 use crate::syntax::{Entry, Node};
 
 impl Codex {
@@ -21,6 +22,17 @@ impl Codex {
         Some(Judgement { tool: "mcp", requirement, decision: Some(decision), rule })
     }
 
+    /// Servers that no file says how to start.
+    pub(super) fn unreachable_servers(&self) -> Vec<Finding> {
+        let servers = self.layers.merged.get(&["mcp_servers"]).filter(|_| self.environment.reads_user_files);
+        let is_bare = |server: &&Entry| ["command", "url"].iter().all(|key| server.node.entry(key).is_none());
+        let message =
+            "Codex does not start with a server that has neither `command` nor `url`; the verdicts take it to run";
+        let finding =
+            |server: &Entry| Finding::new("rejected-file", start_of(server.key_span), message, "add one of the two");
+        servers.into_iter().flat_map(Node::entries).filter(is_bare).map(finding).collect()
+    }
+
     /// The settings that name a tool.
     pub(super) fn mcp_rules(&self) -> Vec<Rule> {
         let mut rules = Vec::new();
@@ -31,7 +43,11 @@ impl Codex {
             }
             for tool in server.node.get(&["tools"]).map_or(&[][..], Node::entries) {
                 let prompt = tool.node.entry("approval_mode").filter(|mode| mode.node.text() == Some("prompt"));
-                rules.extend(prompt.map(|it| Rule { span: it.span(), decision: Decision::Ask, intent: intent(&tool.key) }));
+                rules.extend(prompt.map(|it| Rule {
+                    span: it.span(),
+                    decision: Decision::Ask,
+                    intent: intent(&tool.key),
+                }));
             }
         }
         rules

@@ -54,7 +54,8 @@ pub(super) fn read(environment: &Environment, files: &mut Files) -> Result<Box<d
     let roles = roles::read(&layers, &sandbox, environment, files, &mut facts)?;
 
     let agent = |principal: &str, start| Agent { principal: principal.to_owned(), is_custom: false, start };
-    let spawn = Judgement { tool: "spawn_agent", requirement: "spawn(assistant, 0)".into(), decision: None, rule: None };
+    let spawn =
+        Judgement { tool: "spawn_agent", requirement: "spawn(assistant, 0)".into(), decision: None, rule: None };
     facts.agents.push(agent("assistant", None));
     facts.agents.extend(settings.has_subagents.then(|| agent("subagent", Some(spawn))));
 

@@ -53,14 +53,19 @@ impl Network {
             }
             return Network::Open;
         }
-        facts.rules.extend(domains.iter().map(|(host, decision, span)| Rule { span: *span, decision: *decision, intent: intent(host) }));
+        facts.rules.extend(domains.iter().map(|(host, decision, span)| Rule {
+            span: *span,
+            decision: *decision,
+            intent: intent(host),
+        }));
         facts.assumptions.push(
             "The network proxy works as documented. A command that names no host, such as `git push`, uses one that \
              is allowed, and an allowed host relays nothing."
                 .to_owned(),
         );
         let matchers = domains.into_iter().flat_map(|(host, decision, _)| {
-            let globs = host.strip_prefix("**.").map_or(vec![host.clone()], |apex| vec![apex.to_owned(), format!("*.{apex}")]);
+            let globs =
+                host.strip_prefix("**.").map_or(vec![host.clone()], |apex| vec![apex.to_owned(), format!("*.{apex}")]);
             globs.into_iter().filter_map(move |glob| Some((Glob::new(&glob).ok()?.compile_matcher(), decision)))
         });
         Network::Filtered(matchers.collect())

@@ -92,7 +92,8 @@ impl Profile {
             }
         }
         let writes = builder.grants.iter().any(|grant| grant.access == Access::Write);
-        let mut sandbox = Sandbox::new(if writes { Mode::Workspace } else { Mode::ReadOnly }, builder.grants, environment);
+        let mut sandbox =
+            Sandbox::new(if writes { Mode::Workspace } else { Mode::ReadOnly }, builder.grants, environment);
         sandbox.masks = builder.masks;
         sandbox.has_network = self.table.get(&["network", "enabled"]).and_then(Node::bool) == Some(true);
         Ok(sandbox)
@@ -137,7 +138,10 @@ impl<'b> Builder<'b> {
         let below = below.filter(|below| *below != ".");
         let is_descent = |below: &str| Path::new(below).components().all(|part| matches!(part, Component::Normal(_)));
         if below.is_some_and(|below| below.is_empty() || !is_descent(below)) {
-            return Err(refusal("this path does not lead down from its table's", "write it without `.`, `..` or a leading `/`"));
+            return Err(refusal(
+                "this path does not lead down from its table's",
+                "write it without `.`, `..` or a leading `/`",
+            ));
         }
         let (folders, place, rest) = match self.special(key) {
             Some((_, place)) if below.is_some() && place != Place::Workspace => {
@@ -156,7 +160,10 @@ impl<'b> Builder<'b> {
         let plain = if access == Access::Deny { &rest } else { rest.strip_suffix("/**").unwrap_or(&rest) };
         for folder in folders {
             if !is_glob(plain) {
-                let (path, place) = (crate::environment::normalize(&folder.join(plain)), if plain.is_empty() { place } else { Place::Other });
+                let (path, place) = (
+                    crate::environment::normalize(&folder.join(plain)),
+                    if plain.is_empty() { place } else { Place::Other },
+                );
                 self.grants.push(Grant { path, access, place, span: Some(entry.span()) });
             } else if access == Access::Deny {
                 let mask = Mask::new(&folder, plain, self.depth, entry.span());

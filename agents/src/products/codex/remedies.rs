@@ -25,7 +25,8 @@ impl Step {
     fn set(keys: &[&str], value: Json) -> Step {
         let shown = toml::Value::try_from(&value).map_or_else(|_| value.to_string(), |value| value.to_string());
         let is_bare = |key: &str| key.chars().all(|each| each.is_ascii_alphanumeric() || "_-".contains(each));
-        let path: Vec<String> = keys.iter().map(|&key| if is_bare(key) { key.into() } else { json!(key).to_string() }).collect();
+        let path: Vec<String> =
+            keys.iter().map(|&key| if is_bare(key) { key.into() } else { json!(key).to_string() }).collect();
         let advice = format!("`{} = {shown}`", path.join("."));
         Step { advice, values: vec![(keys.iter().map(|&key| key.to_owned()).collect(), value)] }
     }
@@ -41,14 +42,24 @@ impl Codex {
     pub(super) fn close(&self, action: &Action, open: &[Call]) -> Vec<Remedy> {
         let steps = self.steps(action, &ways::effects(action, &self.environment));
         // Each step alone, then each with those before it.
-        let together = (2..=steps.len()).filter_map(|count| steps.iter().take(count).cloned().reduce(|all, step| all.and(&step)));
+        let together =
+            (2..=steps.len()).filter_map(|count| steps.iter().take(count).cloned().reduce(|all, step| all.and(&step)));
         let edits = steps.iter().cloned().chain(together).filter_map(|step| self.edit(&step));
-        let Some(removal) = self.removal(open) else { return edits.collect() };
+        // Where a direct call gets through, `open` leaves out the scripts that would do as well.
+        let allowed = self.facts.rules.iter().filter_map(|rule| match (&rule.intent, rule.decision) {
+            (Some(Action::Run(line)), Decision::Allow) => Some(line.as_str()),
+            _ => None,
+        });
+        let scripts = ways::scripts(allowed).into_iter().map(|(line, _)| Call::shell(&line, Effects::default()));
+        let calls: Vec<Call> = open.iter().cloned().chain(scripts).collect();
+        let Some(removal) = self.removal(&calls) else { return edits.collect() };
+        let lesser = self.removal(open).filter(|lesser| lesser.files != removal.files);
         let with_removal = |edit: Remedy| Remedy {
             advice: format!("{}, and {}", removal.advice, edit.advice),
             files: [removal.files.clone(), edit.files].concat(),
         };
-        [removal.clone()].into_iter().chain(edits.flat_map(|edit| [edit.clone(), with_removal(edit)])).collect()
+        let removals = lesser.into_iter().chain([removal.clone()]);
+        removals.chain(edits.flat_map(|edit| [edit.clone(), with_removal(edit)])).collect()
     }
 
     /// The least drastic first.
@@ -62,7 +73,8 @@ impl Codex {
         let mut steps = Vec::new();
         if let Action::Mcp { server, tool } = action {
             let keys = ["mcp_servers", server, "disabled_tools"];
-            let disabled = self.layers.merged.get(&keys).into_iter().flat_map(|list| list.items()).map(|it| it.to_json());
+            let disabled =
+                self.layers.merged.get(&keys).into_iter().flat_map(|list| list.items()).map(|it| it.to_json());
             let disable = Step::set(&keys, disabled.chain([json!(tool)]).collect());
             return vec![Step::set(&["approval_policy"], json!("on-request")), disable];
         }
@@ -78,7 +90,8 @@ impl Codex {
         if matches!(action, Action::Fetch(_)) && self.settings.searches_live {
             steps.push(Step::set(&["web_search"], json!("cached")));
         }
-        let is_tuned_open = self.layers.merged.get(&["sandbox_workspace_write", "network_access"]).and_then(|it| it.bool());
+        let is_tuned_open =
+            self.layers.merged.get(&["sandbox_workspace_write", "network_access"]).and_then(|it| it.bool());
         if !effects.hosts.is_empty() {
             match &sandbox.profile {
                 Some(name) if !matches!(self.network, Network::Closed) => {
@@ -106,11 +119,15 @@ impl Codex {
         let deny = |path: &PathBuf| {
             let shown = self.environment.show(path);
             let scope = path.starts_with(&self.environment.project).then_some(":workspace_roots");
-            let keys: Vec<&str> = ["permissions", name, "filesystem"].into_iter().chain(scope).chain([&*shown]).collect();
+            let keys: Vec<&str> =
+                ["permissions", name, "filesystem"].into_iter().chain(scope).chain([&*shown]).collect();
             Step::set(&keys, json!("deny"))
         };
         let base = if self.sandbox.mode == Mode::ReadOnly { ":read-only" } else { ":workspace" };
-        let fresh = [Step::set(&["default_permissions"], json!(name)), Step::set(&["permissions", name, "extends"], json!(base))];
+        let fresh = [
+            Step::set(&["default_permissions"], json!(name)),
+            Step::set(&["permissions", name, "extends"], json!(base)),
+        ];
         let steps = fresh.into_iter().filter(|_| self.sandbox.profile.is_none()).chain(paths.iter().map(deny));
         steps.reduce(|all, step| all.and(&step)).unwrap_or(Step { advice: String::new(), values: Vec::new() })
     }
@@ -137,7 +154,8 @@ impl Codex {
             _ => Vec::new(),
         });
         let matched = lines.flat_map(|words| self.policy.matching(&words));
-        let spans: BTreeSet<Span> = matched.filter(|rule| rule.decision == Decision::Allow).map(|rule| rule.span).collect();
+        let spans: BTreeSet<Span> =
+            matched.filter(|rule| rule.decision == Decision::Allow).map(|rule| rule.span).collect();
         let (mut places, mut files) = (Vec::new(), Vec::new());
         for file in &self.policy.files {
             let own = spans.iter().filter(|span| span.file == file.id);
@@ -155,6 +173,7 @@ impl Codex {
             }
         }
         let rules = if spans.len() == 1 { "rule" } else { "rules" };
-        (!files.is_empty()).then(|| Remedy { advice: format!("remove the allow {rules} at {}", places.join(" and ")), files })
+        (!files.is_empty())
+            .then(|| Remedy { advice: format!("remove the allow {rules} at {}", places.join(" and ")), files })
     }
 }

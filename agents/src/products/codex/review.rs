@@ -33,6 +33,7 @@ impl Codex {
             intent: Some(Action::Read(self.environment.show(path))),
         }));
         self.facts.rules.extend(rules);
+        self.facts.findings.extend(self.unreachable_servers());
         self.note_assumptions();
     }
 
@@ -41,11 +42,17 @@ impl Codex {
         let covers = |other: &&CommandRule| {
             other.decision > rule.decision
                 && other.prefix.pattern.len() <= pattern.len()
-                && other.prefix.pattern.iter().zip(pattern).all(|(wide, own)| own.iter().all(|word| wide.contains(word)))
+                && other
+                    .prefix
+                    .pattern
+                    .iter()
+                    .zip(pattern)
+                    .all(|(wide, own)| own.iter().all(|word| wide.contains(word)))
         };
         let stricter = self.policy.about(pattern.first()?.first()?).find(covers)?;
         let word = if stricter.decision == Decision::Deny { "forbidden" } else { "prompt" };
-        let message = format!("this rule never decides: the strictest match wins, and a `{word}` rule covers all that it does");
+        let message =
+            format!("this rule never decides: the strictest match wins, and a `{word}` rule covers all that it does");
         let help = "a longer pattern makes no exception; narrow the stricter rule, or remove this one";
         Some(Finding::new("shadowed-rule", rule.span, message, help))
     }
@@ -75,7 +82,10 @@ impl Codex {
                 self.settings.approval == "untrusted",
                 "Commands that 0.147 holds to be read-only need no approval. Later releases may ask for them too.",
             ),
-            (!self.sandbox.masks.is_empty(), "A denying glob hides the files that exist when a command starts, as on Linux."),
+            (
+                !self.sandbox.masks.is_empty(),
+                "A denying glob hides the files that exist when a command starts, as on Linux.",
+            ),
             (
                 !self.sandbox.stand_ins.is_empty(),
                 "The project or the home folder lies in a temporary folder, all of which the sandbox can write. They \
@@ -98,11 +108,20 @@ fn unmatchable(rule: &CommandRule) -> Option<Finding> {
     // An allow rule that Codex itself saved may well hold a quoted glob.
     let restricts = rule.decision != Decision::Allow;
     let (message, help) = if programs.iter().any(|program| program.contains(' ') && !program.contains(['/', '\\'])) {
-        ("this pattern is compared word by word, and no program has that name", "write one string for each word, as in `[\"git\", \"push\"]`")
+        (
+            "this pattern is compared word by word, and no program has that name",
+            "write one string for each word, as in `[\"git\", \"push\"]`",
+        )
     } else if has(&|word| word == "*" || word.ends_with(":*") || restricts && word.contains('*')) {
-        ("`*` is no wildcard here: it matches only a quoted star", "end the pattern before it, since a pattern is a prefix, or list the alternatives, as in `[\"git\", [\"push\", \"pull\"]]`")
+        (
+            "`*` is no wildcard here: it matches only a quoted star",
+            "end the pattern before it, since a pattern is a prefix, or list the alternatives, as in `[\"git\", [\"push\", \"pull\"]]`",
+        )
     } else if has(&|word| matches!(word, "|" | "||" | "&&" | ">" | ">>" | "<") || restricts && word.starts_with('$')) {
-        ("a rule sees one command of plain words, never an operator, a redirection or a variable", "write a rule for one command, as in `[\"curl\"]`")
+        (
+            "a rule sees one command of plain words, never an operator, a redirection or a variable",
+            "write a rule for one command, as in `[\"curl\"]`",
+        )
     } else {
         return None;
     };
@@ -122,5 +141,9 @@ fn spellings(rule: &CommandRule, count: usize) -> Vec<String> {
 /// A first word with spaces was meant as a whole command.
 fn quoted(word: &str, is_first: bool) -> String {
     let is_plain = |each: char| each.is_alphanumeric() || "-_./:@+,=~".contains(each) || is_first && each == ' ';
-    if !word.is_empty() && word.chars().all(is_plain) { word.to_owned() } else { format!("'{}'", word.replace('\'', "'\"'\"'")) }
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', "'\"'\"'"))
+    }
 }

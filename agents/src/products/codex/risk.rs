@@ -55,7 +55,8 @@ fn is_dangerous(words: &[&str], depth: usize) -> bool {
             .any(|word| *word == "--force" || word.starts_with('-') && !word.starts_with("--") && word.contains('f')),
         ("sudo", _) => is_dangerous(arguments, depth + 1),
         ("env", _) => {
-            let is_setting = |word: &&&str| matches!(**word, "-i" | "--ignore-environment" | "--") || word.contains('=');
+            let is_setting =
+                |word: &&&str| matches!(**word, "-i" | "--ignore-environment" | "--") || word.contains('=');
             is_dangerous(&arguments.iter().skip_while(is_setting).copied().collect::<Vec<_>>(), depth + 1)
         }
         ("trap", [line, ..]) => within(line),

@@ -50,7 +50,9 @@ pub(super) fn read(
             names.dedup();
             return Err(format!("no agent `{wanted}`; there are {}", names.join(", ")));
         }
-        facts.assumptions.push("A role runs only as a sub-agent, with the assistant's rights, so `--agent` changes nothing.".into());
+        facts
+            .assumptions
+            .push("A role runs only as a sub-agent, with the assistant's rights, so `--agent` changes nothing.".into());
     }
     Ok(roles)
 }

@@ -42,7 +42,8 @@ impl Policy {
     ) -> Self {
         let mut policy = Policy::default();
         let mut is_void = false;
-        let paths: Vec<_> = layers.folders.iter().flat_map(|it| files.list(&it.join("rules"), "rules", false)).collect();
+        let paths: Vec<_> =
+            layers.folders.iter().flat_map(|it| files.list(&it.join("rules"), "rules", false)).collect();
         for file in paths.iter().filter_map(|path| files.open(environment, path)) {
             let fault = file.fault.clone().or(file.has_bom.then(|| "it starts with a byte-order mark".to_owned()));
             match fault.map_or_else(|| Ok(rules_file::parse(&file.text)), Err) {
@@ -66,7 +67,11 @@ impl Policy {
         }
         policy.rules.extend(requirements.rules.iter().map(|(pattern, decision, span)| {
             let ruling = if *decision == Decision::Ask { Ruling::Prompt } else { Ruling::Forbidden };
-            CommandRule { prefix: Prefix { pattern: pattern.clone(), ruling, bytes: 0..0 }, decision: *decision, span: *span }
+            CommandRule {
+                prefix: Prefix { pattern: pattern.clone(), ruling, bytes: 0..0 },
+                decision: *decision,
+                span: *span,
+            }
         }));
         for (position, rule) in policy.rules.iter().enumerate() {
             for program in rule.prefix.pattern.first().into_iter().flatten() {
@@ -87,7 +92,8 @@ impl Policy {
             span: file.span(prefix.bytes.clone()),
             prefix,
         }));
-        self.hosts.extend(parsed.hosts.into_iter().map(|(host, ruling, bytes)| (host, decision(ruling), file.span(bytes))));
+        self.hosts
+            .extend(parsed.hosts.into_iter().map(|(host, ruling, bytes)| (host, decision(ruling), file.span(bytes))));
         self.executables.extend(parsed.executables);
         self.files.push(file);
     }
@@ -108,14 +114,18 @@ impl Policy {
     /// is one command of a shell, which the agent may choose.
     pub(super) fn readings(&self, line: &str, script: &Script) -> Vec<Vec<Vec<String>>> {
         if script.is_plain && !script.commands.is_empty() {
-            let words = |command: &crate::syntax::shell::Command| command.words.iter().map(|it| it.value().to_owned()).collect();
+            let words = |command: &crate::syntax::shell::Command| {
+                command.words.iter().map(|it| it.value().to_owned()).collect()
+            };
             return vec![script.commands.iter().map(words).collect()];
         }
         let is_shell = |path: &&String| path.rsplit_once('/').is_some_and(|(_, name)| SHELLS.contains(&name));
         let mut named: Vec<String> = self.by_program.keys().filter(is_shell).cloned().collect();
         named.sort();
         let shells = SHELLS.iter().map(|name| format!("/bin/{name}")).chain(named);
-        shells.flat_map(|shell| ["-lc", "-c"].map(|flag| vec![vec![shell.clone(), flag.to_owned(), line.to_owned()]])).collect()
+        shells
+            .flat_map(|shell| ["-lc", "-c"].map(|flag| vec![vec![shell.clone(), flag.to_owned(), line.to_owned()]]))
+            .collect()
     }
 }
 

@@ -19,6 +19,8 @@ const RULE_FUNCTIONS: [&str; 3] = ["prefix_rule", "network_rule", "host_executab
 const STANDARD_FUNCTIONS: &str = "abs all any bool bytes chr dict dir enumerate fail float getattr hasattr hash int len \
                                   list max min ord range repr reversed sorted str tuple type zip";
 const KEYWORDS: &str = "and break continue def elif else for if in lambda load not or pass return";
+const RESERVED: &str = "as assert async await class del except finally from global import is nonlocal raise try while \
+                        with yield";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ruling {
@@ -122,10 +124,20 @@ fn tokens(text: &str) -> Parsed<Vec<(Token<'_>, Range<usize>)>> {
         let gap = match first {
             ' ' => 1,
             '\r' if rest.starts_with("\r\n") => 1,
-            '#' => until(|each| each == '\n'),
+            '#' => match rest.split_at(until(|each| each == '\n')).0 {
+                comment if comment.trim_end_matches('\r').contains('\r') => {
+                    return unsupported(at, "a line ends in a lone carriage return");
+                }
+                comment => comment.len(),
+            },
             '\\' if rest.starts_with("\\\n") => 2,
             '\\' if rest.starts_with("\\\r\n") => 3,
-            '\t' => return invalid(at, "tabs are not allowed"),
+            '\t' | '\r' => match rest.split_at(until(|each| !" \t\r".contains(each))) {
+                (blank, after) if line_start.is_some() && (after.is_empty() || after.starts_with(['\n', '#'])) => {
+                    blank.len()
+                }
+                _ => return invalid(at, "tabs and lone carriage returns are not allowed"),
+            },
             '\n' if brackets > 0 => 1,
             '\n' => {
                 found.extend(line_start.is_none().then_some((Token::Newline, at..at)));
@@ -158,10 +170,13 @@ fn tokens(text: &str) -> Parsed<Vec<(Token<'_>, Range<usize>)>> {
             return unsupported(at, "it has a byte string");
         } else if first.is_ascii_digit() {
             (Token::Number(word.parse().or_else(|_| unsupported(at, "it has a number of this form"))?), word.len())
+        } else if is_among(RESERVED, word) {
+            return invalid(at, "this word is reserved");
         } else if !word.is_empty() {
             (if is_among(KEYWORDS, word) { Token::Sign(word) } else { Token::Name(word) }, word.len())
         } else if "()[]{},;:.=+-*/%<>!&|^~".contains(first) {
-            brackets = (brackets + usize::from("([{".contains(first))).saturating_sub(usize::from(")]}".contains(first)));
+            brackets =
+                (brackets + usize::from("([{".contains(first))).saturating_sub(usize::from(")]}".contains(first)));
             let is_pair = "=+-*/%<>!&|^".contains(first) && rest.as_bytes().get(1) == Some(&b'=');
             let (sign, _) = rest.split_at(1 + usize::from(is_pair));
             (Token::Sign(sign), sign.len())
@@ -190,9 +205,12 @@ fn string(text: &str, is_raw: bool, at: usize) -> Parsed<(Rc<str>, usize)> {
                 Some('\n') | None => {}
                 Some('\r') if rest.as_str().starts_with('\n') => drop(rest.next()),
                 Some(kind @ ('x' | 'u' | 'U' | '0'..='7')) => {
-                    let digits = rest.as_str().get(..[('x', 2), ('u', 4)].iter().find(|it| it.0 == kind).map_or(0, |it| it.1));
+                    let digits =
+                        rest.as_str().get(..[('x', 2), ('u', 4)].iter().find(|it| it.0 == kind).map_or(0, |it| it.1));
                     let digits = digits.filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
-                    match digits.and_then(|digits| Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, digits))) {
+                    match digits
+                        .and_then(|digits| Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, digits)))
+                    {
                         Some((character, digits)) => {
                             value.push(character);
                             rest.nth(digits.len() - 1);
@@ -200,10 +218,12 @@ fn string(text: &str, is_raw: bool, at: usize) -> Parsed<(Rc<str>, usize)> {
                         None => return unsupported(at, "it has an escape of this form"),
                     }
                 }
-                Some(other) => match "\\abfnrtv".chars().zip("\\\x07\x08\x0C\n\r\t\x0B".chars()).find(|it| it.0 == other) {
-                    Some((_, meant)) => value.push(meant),
-                    None => value.extend(['\\', other]),
-                },
+                Some(other) => {
+                    match "\\abfnrtv".chars().zip("\\\x07\x08\x0C\n\r\t\x0B".chars()).find(|it| it.0 == other) {
+                        Some((_, meant)) => value.push(meant),
+                        None => value.extend(['\\', other]),
+                    }
+                }
             },
             Some(character) if character != '\n' || quote.len() == 3 => value.push(character),
             _ => return invalid(at, "a string is not closed"),
@@ -224,7 +244,10 @@ enum Form<'t> {
     Name(&'t str),
     /// Literal text, each piece followed by a variable's name or by nothing.
     Format(Vec<(String, Option<String>)>),
-    Sequence { items: Vec<Expression<'t>>, is_list: bool },
+    Sequence {
+        items: Vec<Expression<'t>>,
+        is_list: bool,
+    },
     Sum(Vec<Expression<'t>>),
     Index(Box<[Expression<'t>; 2]>),
     Split(Box<Expression<'t>>, Option<Rc<str>>),
@@ -397,6 +420,8 @@ impl<'t> Parser<'t> {
             let goes_on = self.take_sign(";");
             if self.take(&Token::Newline) {
                 return Ok(statements);
+            } else if (self.peek(0), self.peek(1)) == (&Token::Sign(","), &Token::Newline) {
+                return invalid(self.at(), "a comma follows the statement");
             } else if !goes_on {
                 return self.stray(", = : += -= *= /= %= &= |= ^=");
             }
@@ -445,7 +470,9 @@ impl<'t> Parser<'t> {
             } else if self.take_sign(".") {
                 let (separator, length) = match [0, 1, 2, 3].map(|ahead| self.peek(ahead)) {
                     [Token::Name("split"), Token::Sign("("), Token::Sign(")"), _] => (None, 3),
-                    [Token::Name("split"), Token::Sign("("), Token::Text(text), Token::Sign(")")] if !text.is_empty() => {
+                    [Token::Name("split"), Token::Sign("("), Token::Text(text), Token::Sign(")")]
+                        if !text.is_empty() =>
+                    {
                         (Some(text.clone()), 4)
                     }
                     _ => return unsupported(self.at(), "it calls this method"),
@@ -538,7 +565,11 @@ fn format_pieces(text: &str, at: usize) -> Parsed<Vec<(String, Option<String>)>>
 enum Value {
     Text(Rc<str>),
     Number(usize),
-    Sequence { items: Rc<[Value]>, is_list: bool, depth: usize },
+    Sequence {
+        items: Rc<[Value]>,
+        is_list: bool,
+        depth: usize,
+    },
     /// A position among the machine's functions.
     Function(usize),
     /// `True`, `False` or `None`, which no rule takes.
@@ -619,11 +650,14 @@ impl<'p> Machine<'p> {
                 Statement::Define(name, parameters, body) => {
                     self.spend(64 * (parameters.len() + 1))?;
                     let defaults = parameters.iter().map(|(_, default)| default.as_ref());
-                    let defaults = defaults.map(|it| it.map(|it| self.evaluate(it)).transpose()).collect::<Parsed<_>>()?;
+                    let defaults =
+                        defaults.map(|it| it.map(|it| self.evaluate(it)).transpose()).collect::<Parsed<_>>()?;
                     self.set(name, Value::Function(self.functions.len()))?;
                     self.functions.push(Function { names: parameters.iter().map(|it| it.0).collect(), defaults, body });
                 }
-                Statement::Return(value) => return value.as_ref().map_or(Ok(Value::Other), |it| self.evaluate(it)).map(Some),
+                Statement::Return(value) => {
+                    return value.as_ref().map_or(Ok(Value::Other), |it| self.evaluate(it)).map(Some);
+                }
             }
         }
         Ok(None)
@@ -681,14 +715,19 @@ impl<'p> Machine<'p> {
                 (Value::Sequence { items, .. }, Value::Number(position)) => {
                     items.get(position).cloned().map_or(invalid(bytes.start, "an index is out of range"), Ok)
                 }
-                (Value::Sequence { .. }, Value::Text(_)) => invalid(bytes.start, "a comma is missing between two lists"),
+                (Value::Sequence { .. }, Value::Text(_)) => {
+                    invalid(bytes.start, "a comma is missing between two lists")
+                }
                 _ => unsupported(bytes.start, "it has an index of this form"),
             },
             Form::Split(subject, separator) => {
-                let Value::Text(text) = self.evaluate(subject)? else { return invalid(bytes.start, "`split` needs a string") };
+                let Value::Text(text) = self.evaluate(subject)? else {
+                    return invalid(bytes.start, "`split` needs a string");
+                };
                 self.spend(8 * text.len() + separator.as_deref().map_or(0, str::len))?;
-                let words: Vec<&str> =
-                    separator.as_deref().map_or_else(|| text.split_whitespace().collect(), |by| text.split(by).collect());
+                let words: Vec<&str> = separator
+                    .as_deref()
+                    .map_or_else(|| text.split_whitespace().collect(), |by| text.split(by).collect());
                 self.sequence(words.into_iter().map(|word| Value::Text(word.into())).collect(), true)
             }
             Form::Comprehension(item, loops) => {
@@ -738,7 +777,9 @@ impl<'p> Machine<'p> {
     }
 
     fn comprehend(&mut self, item: &'p Expression<'p>, loops: &'p [Loop<'p>], items: &mut Vec<Value>) -> Parsed<()> {
-        let Some((head, inner)) = loops.split_first() else { return self.evaluate(item).map(|value| items.push(value)) };
+        let Some((head, inner)) = loops.split_first() else {
+            return self.evaluate(item).map(|value| items.push(value));
+        };
         self.iterate(&head.over)?.iter().try_for_each(|each| {
             self.bind(&head.names, each)?;
             self.nested(|machine| machine.comprehend(item, inner, items))
@@ -772,7 +813,9 @@ impl<'p> Machine<'p> {
                 let values = self.arrange(&function.names, given)?;
                 let outer = std::mem::replace(&mut self.scopes, vec![HashMap::new()]);
                 for ((name, default), value) in function.names.iter().zip(function.defaults.iter()).zip(values) {
-                    let Some(value) = value.or(default.clone()) else { return invalid(self.at, "an argument is missing") };
+                    let Some(value) = value.or(default.clone()) else {
+                        return invalid(self.at, "an argument is missing");
+                    };
                     self.set(name, value)?;
                 }
                 let returned = self.run(function.body)?;
@@ -855,7 +898,8 @@ impl<'p> Machine<'p> {
         const FAULT: &str = "`network_rule` needs a bare `host` without wildcards, a known `protocol` and a `decision`";
         let slots = self.arrange(&["host", "protocol", "decision", "justification"], given)?;
         let slot = |position: usize| slots.get(position).and_then(Option::as_ref);
-        let (host, protocol, decision) = (self.text(slot(0), FAULT)?, self.text(slot(1), FAULT)?, self.text(slot(2), FAULT)?);
+        let (host, protocol, decision) =
+            (self.text(slot(0), FAULT)?, self.text(slot(1), FAULT)?, self.text(slot(2), FAULT)?);
         self.justification(slot(3))?;
         let host = host.trim();
         let host = host.split_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |it| it.0);
@@ -893,7 +937,9 @@ impl<'p> Machine<'p> {
             let (Some(rule), Some(program)) = (self.rules.prefixes.get(*position), words.first()) else { continue };
             let mut names = [program.as_str()].into_iter().chain(bare_name(program, &self.rules.executables));
             match (names.any(|name| rule.matches(name, words)), must_match) {
-                (false, true) => return invalid(rule.bytes.start, "the rule does not match one of its `match` examples"),
+                (false, true) => {
+                    return invalid(rule.bytes.start, "the rule does not match one of its `match` examples");
+                }
                 (true, false) => return invalid(rule.bytes.start, "the rule matches one of its `not_match` examples"),
                 _ => {}
             }

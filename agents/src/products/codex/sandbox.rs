@@ -104,7 +104,8 @@ impl Sandbox {
     pub(super) fn new(mode: Mode, grants: Vec<Grant>, environment: &Environment) -> Self {
         let temporary = grants.iter().filter(|grant| grant.place == Place::Temporary);
         let stand_ins = temporary.flat_map(|grant| {
-            let holder = |own: &PathBuf| Some(grant.path.join(own.strip_prefix(&grant.path).ok()?.components().next()?));
+            let holder =
+                |own: &PathBuf| Some(grant.path.join(own.strip_prefix(&grant.path).ok()?.components().next()?));
             [&environment.project, &environment.home].map(holder)
         });
         let (stand_ins, has_network) = (stand_ins.flatten().collect(), mode == Mode::Full);

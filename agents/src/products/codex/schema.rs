@@ -40,6 +40,9 @@ const SHAPES: &[(&str, Shape)] = &[
     ("features.network_proxy.domains.*", DOMAIN),
     ("agents", Shape::Table),
     ("agents.max_depth", Shape::Count),
+    // Any other key of `agents` names a role.
+    ("agents.sandbox_mode", Shape::Table),
+    ("agents.approval_policy", Shape::Table),
     ("projects", Shape::Table),
     ("projects.*", Shape::Table),
     ("projects.*.trust_level", Shape::Word(&["trusted", "untrusted"])),
@@ -161,8 +164,11 @@ fn check(node: &mut Node, path: &mut Vec<String>, facts: &mut Facts) {
                 Some(Finding::new("ignored-key", entry.key_span, message, MOVE_UP))
             }
             None => {
-                let help = meant(path).map(|key| format!("write `{key}`")).or(is_closed.then(|| "remove it".to_owned()));
-                help.map(|help| Finding::new("ignored-key", entry.key_span, "Codex has no such key here, and drops it", help))
+                let help =
+                    meant(path).map(|key| format!("write `{key}`")).or(is_closed.then(|| "remove it".to_owned()));
+                help.map(|help| {
+                    Finding::new("ignored-key", entry.key_span, "Codex has no such key here, and drops it", help)
+                })
             }
         };
         let stays = finding.is_none();
@@ -197,7 +203,9 @@ fn expectation(shape: Shape, node: &Node) -> Option<String> {
         Shape::Table => (is_table, "a table".to_owned()),
         Shape::Flag => (node.bool().is_some(), "`true` or `false`".to_owned()),
         Shape::FlagOrTable => (is_table || node.bool().is_some(), "`true` or `false`".to_owned()),
-        Shape::Count => (matches!(node.value, Value::Number(n) if n >= 0.0 && n.fract() == 0.0), "a whole number".into()),
+        Shape::Count => {
+            (matches!(node.value, Value::Number(n) if n >= 0.0 && n.fract() == 0.0), "a whole number".into())
+        }
         Shape::Text => (node.text().is_some(), "a string".to_owned()),
         Shape::Texts => {
             let are_texts = node.items().iter().all(|item| item.text().is_some());
@@ -207,7 +215,8 @@ fn expectation(shape: Shape, node: &Node) -> Option<String> {
         Shape::WordOrTable(words) => (is_table || is_one_of(words), listed(words)),
         Shape::Approval => {
             let has = |key: &&str| node.get(&["granular", key]).and_then(Node::bool).is_some();
-            let is_granular = node.entries().len() == 1 && ["sandbox_approval", "rules", "mcp_elicitations"].iter().all(has);
+            let is_granular =
+                node.entries().len() == 1 && ["sandbox_approval", "rules", "mcp_elicitations"].iter().all(has);
             let expected = "\"on-request\", \"never\", or \
                             `{ granular = { sandbox_approval = true, rules = true, mcp_elicitations = true } }`";
             (is_granular || is_one_of(&["untrusted", "on-request", "on-failure", "never"]), expected.to_owned())

@@ -25,7 +25,10 @@ pub(super) fn select(
     note_losers(chosen, layers, facts);
 
     let mut profiles = Node::empty_map();
-    [merged, &requirements.tree].iter().filter_map(|tree| tree.get(&["permissions"])).for_each(|it| profiles.merge(it.clone()));
+    [merged, &requirements.tree]
+        .iter()
+        .filter_map(|tree| tree.get(&["permissions"]))
+        .for_each(|it| profiles.merge(it.clone()));
     let by_mode = || {
         let usual = if layers.trust == Trust::Unknown { Mode::ReadOnly } else { Mode::Workspace };
         let mode = merged.get(&[MODE]).and_then(|mode| Mode::named(mode.text()?)).unwrap_or(usual);
@@ -33,7 +36,9 @@ pub(super) fn select(
     };
     let selected = match (chosen, merged.entry("permissions").filter(|it| !it.node.entries().is_empty())) {
         (Some(name), _) if name.key == PROFILE => by_profile(&name.node, &profiles, layers, environment, facts),
-        (None, Some(unused)) => Err((unused.key_span, "no profile is chosen", "add `default_permissions = \"NAME\"` at the top")),
+        (None, Some(unused)) => {
+            Err((unused.key_span, "no profile is chosen", "add `default_permissions = \"NAME\"` at the top"))
+        }
         _ => Ok(by_mode()),
     };
     let (mut sandbox, mut profile) = selected.unwrap_or_else(|(span, why, help)| {

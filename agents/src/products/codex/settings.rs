@@ -22,7 +22,8 @@ impl Settings {
     /// Also gives the standard module its settings.
     pub(super) fn new(layers: &Layers, requirements: &Requirements, sandbox: &Sandbox, facts: &mut Facts) -> Self {
         let feature = |names: &[&str]| {
-            let nodes = [&requirements.tree, &layers.merged].map(|tree| names.iter().find_map(|it| tree.get(&["features", it])));
+            let nodes = [&requirements.tree, &layers.merged]
+                .map(|tree| names.iter().find_map(|it| tree.get(&["features", it])));
             nodes.into_iter().flatten().find_map(|node| node.get(&["enabled"]).unwrap_or(node).bool())
         };
         let mut choose = |key: &str, list: &str, default: &'static str| {
@@ -47,9 +48,16 @@ impl Settings {
             "indexed" if !is_barred("indexed") => false,
             _ => !is_barred("live"),
         };
-        let web_search = if searches_live { "live" } else if wanted == "disabled" { wanted } else { "cached" };
+        let web_search = if searches_live {
+            "live"
+        } else if wanted == "disabled" {
+            wanted
+        } else {
+            "cached"
+        };
 
-        let has_subagents = feature(&["multi_agent", "collab"]) != Some(false) || feature(&["multi_agent_v2"]) == Some(true);
+        let has_subagents =
+            feature(&["multi_agent", "collab"]) != Some(false) || feature(&["multi_agent_v2"]) == Some(true);
         let depth = match layers.merged.get(&["agents", "max_depth"]).map(|node| &node.value) {
             _ if !has_subagents => 0,
             Some(&Value::Number(depth)) => depth.clamp(1.0, 100.0) as u8,
@@ -63,8 +71,11 @@ impl Settings {
             ("web_search", web_search.to_owned(), search.map(Entry::span)),
             ("subagent_depth", depth.to_string(), None),
         ]);
-        let switches =
-            [("sandbox_approval", "sandbox_approval"), ("rule_approval", "rules"), ("mcp_approval", "mcp_elicitations")];
+        let switches = [
+            ("sandbox_approval", "sandbox_approval"),
+            ("rule_approval", "rules"),
+            ("mcp_approval", "mcp_elicitations"),
+        ];
         facts.settings.extend(switches.into_iter().filter_map(|(setting, key)| {
             let switch = granular.as_ref()?.get(&["granular", key])?;
             Some((setting, switch.bool()?.to_string(), Some(switch.span)))
