@@ -187,7 +187,9 @@ def sandbox_pairs(codex: Path, folder: Path, text: str) -> list[Pair]:
     for name, path in zip(FILES, paths, strict=True):
         read = {**request, "shell": "true", "reads": name}
         pairs.append(Pair(f"{text!r} read {name}", read, str(str(path) in shown).lower()))
-        pairs.append(Pair(f"{text!r} write {name}", {**request, "write": name}, str("added" in path.read_text()).lower()))
+        pairs.append(
+            Pair(f"{text!r} write {name}", {**request, "write": name}, str("added" in path.read_text()).lower())
+        )
     return pairs
 
 
@@ -198,7 +200,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         files = [random_rules(chance) for _ in range(60)] + [(PROBE + text, [["git", "push"]]) for text in SPELLINGS]
         rules = [pair for n, file in enumerate(files) for pair in rule_pairs(codex, Path(scratch, f"r{n}"), *file)]
-        paths = [pair for n in range(30) for pair in sandbox_pairs(codex, Path(scratch, f"s{n}"), random_profile(chance))]
+        paths = [
+            pair for n in range(30) for pair in sandbox_pairs(codex, Path(scratch, f"s{n}"), random_profile(chance))
+        ]
         answers = judge([pair.request for pair in rules + paths])
     # A path's answer is the last argument of the requirement: whether the call fits the sandbox.
     ours = [answer[0]["decision"] for answer in answers[: len(rules)]]

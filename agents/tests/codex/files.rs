@@ -90,6 +90,7 @@ fn a_dropped_or_refused_key_is_a_finding_and_protects_nothing() {
         assert_eq!(scratch.codes(), [code], "{text}");
         gives(&scratch, "write a=unattended; run git push=confirmed");
     }
+    assert!(configured("apps.a.approvals_reviewer = 'user'").codes().is_empty());
     assert_eq!(codex(&[(USER, "profile = 'safe'")]).codes(), ["rejected-file"]);
 }
 

@@ -80,7 +80,7 @@ impl Codex {
             (has("plugins"), "A plugin may bring any MCP server, whose tools are taken to run unasked."),
             (
                 self.settings.approval == "untrusted",
-                "Commands that 0.147 holds to be read-only need no approval. Later releases may ask for them too.",
+                "Commands on Codex's older list of read-only ones need no approval, though 0.177.3 says it asks for all.",
             ),
             (
                 !self.sandbox.masks.is_empty(),

@@ -152,7 +152,9 @@ fn check(node: &mut Node, path: &mut Vec<String>, facts: &mut Facts) {
     entries.retain_mut(|entry| {
         path.push(entry.key.clone());
         let shape = SHAPES.iter().find(|(row, _)| fits(row, path)).map(|row| row.1);
-        let is_misplaced = path.len() > 1 && ROOT_KEYS.contains(&entry.key.as_str());
+        // An app can have a reviewer of its own.
+        let is_misplaced =
+            matches!(&path[..], [table, _, ..] if table != "apps") && ROOT_KEYS.contains(&entry.key.as_str());
         let finding = match shape {
             Some(shape) => expectation(shape, &entry.node).map(|expected| {
                 let message = "Codex does not start with this value; the verdicts are those without its key";
