@@ -8,6 +8,8 @@ use tree_sitter::{Node, Parser};
 pub struct Script {
     /// Every simple command, in order, also those in pipes, lists, subshells, loops and substitutions.
     pub commands: Vec<Command>,
+    /// The text of each `export`, `unset`, `[ ... ]` and the like, which the grammar does not count as commands.
+    pub builtins: Vec<String>,
     /// Every redirection to or from a file, and every here-document.
     pub redirects: Vec<Redirect>,
     pub has_error: bool,
@@ -90,6 +92,7 @@ impl Script {
             script.is_plain &= PLAIN.contains(&node.kind());
             match node.kind() {
                 "command" => script.commands.push(command(node, line)),
+                "declaration_command" | "unset_command" | "test_command" => script.builtins.push(text(node, line)),
                 "command_substitution" | "process_substitution" => script.has_substitution = true,
                 "file_redirect" | "heredoc_redirect" | "herestring_redirect" => {
                     script.redirects.push(redirect(node, line))
