@@ -1,6 +1,7 @@
 //! What the files cannot settle.
 
 use super::Gemini;
+use super::names::GREP;
 use super::pattern::Pattern;
 use super::rule::Mode;
 
@@ -24,6 +25,11 @@ impl Gemini {
             (
                 is_costly,
                 "A pattern could take too long to match. It is taken to match if it allows, and otherwise not.",
+            ),
+            (
+                true,
+                "The prompts that depend on a session's history, for a build after its file was edited or for flags \
+                 copied from untrusted text, do not come.",
             ),
             (has(&["hooks"]), "Hooks are not run, and are taken to stop nothing."),
             (
@@ -51,6 +57,10 @@ impl Gemini {
             (
                 self.engine.interactive,
                 "The user does not change the mode, approve leaving plan mode, or answer \"always\".",
+            ),
+            (
+                self.is_registered(GREP),
+                "`grep_search` returns lines of hidden and ignored files. This was read in the source and not run.",
             ),
             (true, "No extension or organisation's remote setting applies; they are not read."),
         ];

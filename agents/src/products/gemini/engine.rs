@@ -46,7 +46,7 @@ impl Engine {
     pub(super) fn check(&self, mode: Mode, request: &Request) -> Ruling {
         let ruling = self.hiding(mode, request).unwrap_or_else(|| self.rule_on(mode, request, 0));
         let is_edit = [WRITE, REPLACE].contains(&request.tool);
-        if is_edit && request.argument("file_path").is_some_and(is_build_file) {
+        if is_edit && ruling.decision == Allow && request.argument("file_path").is_some_and(is_build_file) {
             ruling.at_least(self.unmatched())
         } else {
             ruling
@@ -82,7 +82,7 @@ impl Engine {
         let script = Script::parse(line);
         let commands = script.commands.iter().filter(|command| !command.words.is_empty()).map(|command| &command.text);
         let parts: Vec<&str> = commands.chain(&script.builtins).map(|part| part.trim()).collect();
-        if script.has_error || parts.is_empty() && script.redirects.is_empty() {
+        if script.has_error || parts.is_empty() && script.redirects.is_empty() && !line.starts_with('(') {
             let in_yolo = if has_pattern { Deny } else { Allow };
             return Ruling { decision: if mode == Mode::Yolo { in_yolo } else { self.unmatched() }, span };
         }

@@ -14,7 +14,8 @@ const GIT_VALUED: &str = "-C --exec-path --git-dir --namespace --super-prefix --
 const BRANCH_LISTINGS: &str = "-a --all -l --list -r --remotes --show-current -v -vv --verbose";
 const BUILD_FILES: &str = ".bazelrc .blazerc BUILD CMakeLists.txt Cargo.lock Cargo.toml Containerfile Dockerfile \
     GNUmakefile Makefile WORKSPACE build.gradle build.gradle.kts bun.lockb go.mod go.sum makefile package-lock.json \
-    package.json pnpm-lock.yaml pom.xml pyproject.toml settings.gradle settings.gradle.kts setup.cfg setup.py yarn.lock";
+    package.json pnpm-lock.yaml pom.xml pyproject.toml settings.gradle settings.gradle.kts setup.cfg setup.py \
+    yarn.lock";
 
 pub(super) struct Heuristics {
     pub(super) environment: Environment,
@@ -89,7 +90,9 @@ impl Heuristics {
 }
 
 fn runs_git(words: &[&str]) -> bool {
-    words.iter().any(|word| word.rsplit('/').next() == Some("git"))
+    let commands = words.split(|word| is_in("sudo env time & | ; (", word));
+    let mut programs = commands.filter_map(|command| command.iter().find(|word| !word.contains('=')));
+    programs.any(|program| program.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("git")))
 }
 
 fn is_dangerous(words: &[&str]) -> bool {

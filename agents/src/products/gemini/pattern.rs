@@ -7,18 +7,18 @@ use super::outline::{example, forks};
 const LONGEST: usize = 2048;
 /// The most ways, by [`forks`], in which an expression may be tried against one call.
 const MOST_FORKS: f64 = 2e6;
+/// Compiling recurses over groups and alternatives.
+const MOST_BRANCHINGS: usize = 100;
 const USUAL_LENGTH: usize = 100;
 
 #[derive(Clone, Debug)]
 pub(super) enum Pattern {
     /// `opening` is how such a command starts among the arguments.
-    Prefix {
-        words: String,
-        opening: String,
-    },
+    Prefix { words: String, opening: String },
     Expression {
         source: String,
-        regex: Regex,
+        /// `None` if it is too intricate to compile safely.
+        regex: Option<Regex>,
     },
 }
 
@@ -37,7 +37,8 @@ impl Pattern {
         if has_nested_repeat(source) {
             return Err("its pattern has a repeat after a `(`, and later a repeated group, which is taken as unsafe");
         }
-        let regex = Regex::new(needed(source)).map_err(|_| "its pattern is not a JavaScript regular expression")?;
+        let regex = (source.matches(['(', '|']).count() <= MOST_BRANCHINGS).then(|| Regex::new(needed(source)));
+        let regex = regex.transpose().map_err(|_| "its pattern is not a JavaScript regular expression")?;
         Ok(Pattern::Expression { source: source.to_owned(), regex })
     }
 
@@ -49,7 +50,8 @@ impl Pattern {
             })),
             Pattern::Expression { source, regex } => {
                 let length = USUAL_LENGTH.max(arguments.len() / 4);
-                (forks(needed(source), length) <= MOST_FORKS).then(|| regex.find(arguments).is_some())
+                let regex = regex.as_ref().filter(|_| forks(needed(source), length) <= MOST_FORKS)?;
+                Some(regex.find(arguments).is_some())
             }
         }
     }

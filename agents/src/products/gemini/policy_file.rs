@@ -86,12 +86,7 @@ fn check_dialect(node: &Node, file: &File) -> Result<(), Flaw> {
         Value::List(_) if kinds.next().is_some_and(|first| kinds.any(|kind| kind != first)) => {
             "TOML 0.5 has no lists of mixed types"
         }
-        Value::Map(_)
-            if written.starts_with('{')
-                && (!is_on_one_line() || written.trim_end_matches(['}', ' ']).ends_with(',')) =>
-        {
-            "TOML 0.5 has no line break or trailing comma in `{...}`"
-        }
+        Value::Map(_) if written.starts_with('{') && !is_on_one_line() => "TOML 0.5 has no line break in `{...}`",
         _ => {
             let mut inner = node.items().iter().chain(node.entries().iter().map(|entry| &entry.node));
             return inner.try_for_each(|inner| check_dialect(inner, file));

@@ -92,7 +92,9 @@ impl Gemini {
         }
         // `tools.exclude` also takes a server's tool by its short name, and `tools.core` a class.
         let is_known = names::is_valid(tool) || of_server || self.subagents.iter().any(|agent| agent.name == tool);
-        if !is_known && !is_in("exclude") && !tool.ends_with("_agent") {
+        let has_servers = !self.settings.servers().is_empty();
+        let may_be_hidden = !tool.contains(char::is_whitespace) && (has_servers || tool.ends_with("Tool"));
+        if !(is_known || tool == "browser_agent" || is_in("exclude") && may_be_hidden) {
             return match names::of_class(tool) {
                 Some(name) if is_in("core") => finding(
                     "this class name keeps the tool but allows no call of it, and `tools.core` denies all the rest",
@@ -109,7 +111,7 @@ impl Gemini {
                 finding("this matches nothing: only the shell has a command", "write `argsPattern` for another tool")
             }
             Pattern::Prefix { words, .. } if words.ends_with(['*', ' ']) => finding(
-                "a prefix is literal text, up to a space or the end, so this one misses the commands that it seems to name",
+                "a prefix is literal text, up to a space or the end, so this one misses what it seems to name",
                 "leave out the `*` or the space at its end, as in `git push`",
             ),
             Pattern::Expression { source, .. } if is_anchored_in_vain(source) => finding(
@@ -121,6 +123,14 @@ impl Gemini {
     }
 
     fn shadowed(&self, position: usize, rule: &Rule, span: Span) -> Option<Finding> {
+        // What these exclude is taken away, whatever the rules say.
+        if ["tools", "mcp"]
+            .into_iter()
+            .zip(["exclude", "excluded"])
+            .any(|(section, key)| self.settings.union(&[section, key]).any(|it| it.1 == span))
+        {
+            return None;
+        }
         let is_active = |rule: &Rule| rule.is_active(self.mode, self.engine.interactive);
         let request = Request {
             server: rule.server.as_deref(),
@@ -149,7 +159,8 @@ impl Gemini {
             rule.priority,
             winner.decision.name()
         );
-        let help = "narrow the other rule, or outrank it in a policy file: `priority = 999` is above every setting, and a deny has no rank of its own";
+        let help = "narrow the other rule, or outrank it in a policy file: settings rank from `priority = 100` to 900, \
+                    and a deny has no rank of its own";
         Some(Finding::new("shadowed-rule", span, message, help))
     }
 }
