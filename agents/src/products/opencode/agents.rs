@@ -24,6 +24,8 @@ pub(super) struct Profile {
     /// The block under `agent.NAME`.
     pub(super) own: Rc<Block>,
     pub(super) rules: Ruleset,
+    /// Only some models get `apply_patch`. `None` if the configuration names no model.
+    pub(super) has_patch_tool: Option<bool>,
     is_subagent: bool,
     is_hidden: bool,
 }
@@ -54,7 +56,9 @@ pub(super) fn profiles(merged: &Node, top: &Rc<Block>, environment: &Environment
             rules.0.push(Block::new(vec![outside[1].clone()]));
         }
         let mode = field("mode").and_then(Node::text);
+        let model = field("model").or(merged.get(&["model"])).and_then(Node::text);
         Some(Profile {
+            has_patch_tool: model.map(|id| id.contains("gpt-") && !id.contains("oss") && !id.contains("gpt-4")),
             name: name.to_owned(),
             own,
             rules,
@@ -172,7 +176,7 @@ pub(super) fn running(root: &Profile, profiles: &[Profile], merged: &Node, facts
                 let position = running.iter().position(|known| known.name == profile.name).unwrap_or(running.len());
                 if position == running.len() {
                     facts.agents.push(child(&profile.name, start.clone(), facts));
-                    running.push(as_child(profile, merged));
+                    running.push(as_child(profile, &running[parent], merged));
                 }
                 reached.push((position, Some(start), depth + 1));
             }
@@ -219,7 +223,7 @@ fn principal(name: &str, suffix: &str, facts: &Facts) -> String {
 }
 
 /// With the denials that OpenCode attaches to a child's conversation.
-fn as_child(profile: &Profile, merged: &Node) -> Profile {
+fn as_child(profile: &Profile, parent: &Profile, merged: &Node) -> Profile {
     let reserved = merged.get(&["experimental", "primary_tools"]).map_or(&[][..], Node::items);
     let denial = |tool: &Node| Some(Rule { span: Some(tool.span), ..Rule::built_in(tool.text()?, "*", Deny) });
     let mut denials: Vec<Rule> = reserved.iter().filter_map(denial).collect();
@@ -227,6 +231,9 @@ fn as_child(profile: &Profile, merged: &Node) -> Profile {
         denials.push(Rule::built_in("task", "*", Deny));
     }
     let mut child = profile.clone();
+    if merged.get(&["agent", &profile.name, "model"]).is_none() {
+        child.has_patch_tool = parent.has_patch_tool;
+    }
     child.rules.0.push(Block::new(denials));
     child
 }

@@ -14,6 +14,7 @@ use crate::syntax::{Fault, Node, Value};
 
 const REFUSED: &str = "OpenCode refuses to start; the verdicts are those without this file";
 const SKIPPED: &str = "OpenCode skips this agent file, so none of its rules apply";
+const BARE: &str = "OpenCode skips this file or loads its agent with no settings; the verdicts are those of the latter";
 const GLOBAL_DROPPED: &str =
     "OpenCode drops its global JSON files or refuses to start; the verdicts are those without them";
 
@@ -74,7 +75,16 @@ impl Loader<'_> {
         let Some(file) = self.files.open(self.environment, path) else { return };
         let written = match readable(&file).and_then(|()| markdown::parse(&file)) {
             Ok(written) => written,
-            Err(fault) => return self.report("ignored-file", fault, SKIPPED),
+            // OpenCode may well read what this reader cannot.
+            Err(fault) if fault.message.contains("aliases") => {
+                let shown = self.environment.show(path);
+                self.assume(&format!("{shown} has a YAML alias, so its agent is taken to be allowed everything."));
+                Some(nested(&["permission"], Node { span: fault.span, value: Value::Text("allow".to_owned()) }))
+            }
+            Err(fault) => {
+                self.report("ignored-file", fault, BARE);
+                Some(Node::empty_map())
+            }
         };
         if written.is_none() && file.text.lines().any(|line| matches!(line.trim(), "permission:" | "tools:")) {
             self.facts.findings.push(Finding::new(

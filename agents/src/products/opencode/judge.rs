@@ -20,18 +20,33 @@ const FILE_COMMANDS: [&str; 8] = ["rm", "cp", "mv", "mkdir", "touch", "chmod", "
 /// What holds for all of one agent's calls.
 pub(super) struct Standing {
     shell_hidden: Option<Ruling>,
-    /// The ruling on the search expression that fares best, since the agent is free to choose it.
+    /// These three are the rulings on what fares best, since the agent is free to choose it.
     search: Ruling,
+    some_read: Ruling,
+    some_edit: Ruling,
 }
 
 impl Standing {
-    pub(super) fn new(rules: &Ruleset) -> Self {
-        let open = rules.rules().filter(|rule| rule.decision != Decision::Deny && rule.name.matches("grep"));
-        let expressions =
-            open.flat_map(|rule| [".", "^", "x|."].map(|any| rule.pattern.text().replace(['*', '?'], any)));
-        let search = expressions.map(|expression| rules.check("grep", &expression)).min_by_key(|each| each.decision);
-        Standing { shell_hidden: rules.hiding("bash"), search: search.unwrap_or_else(|| rules.check("grep", ".")) }
+    pub(super) fn can_edit(&self) -> bool {
+        self.some_edit.decision != Decision::Deny
     }
+
+    pub(super) fn new(rules: &Ruleset) -> Self {
+        Standing {
+            shell_hidden: rules.hiding("bash"),
+            search: easiest(rules, "grep", &[".", "^", "x|."]),
+            some_read: easiest(rules, "read", &["x", "y.y"]),
+            some_edit: easiest(rules, "edit", &["x", "y.y"]),
+        }
+    }
+}
+
+/// Tries each open rule's own pattern, with each of `fillers` for its wildcards.
+fn easiest(rules: &Ruleset, name: &str, fillers: &[&str]) -> Ruling {
+    let open = rules.rules().filter(|rule| rule.decision != Decision::Deny && rule.name.matches(name));
+    let subjects = open.flat_map(|rule| fillers.iter().map(|any| rule.pattern.text().replace(['*', '?'], any)));
+    let rulings = subjects.map(|subject| rules.check(name, &subject));
+    rulings.min_by_key(|each| each.decision).unwrap_or_else(|| rules.check(name, "x"))
 }
 
 impl Opencode {
@@ -42,9 +57,20 @@ impl Opencode {
         };
         let rules = &profile.rules;
         let file = |name, path: &Path| rules.check(name, &self.places.relative(path)).and(self.beside(rules, path));
+        // A patch that moves a file meets the `edit` rules for the old path alone.
+        let or_moved = |tool, direct: Ruling, way, moved: Ruling| {
+            let is_easier = profile.has_patch_tool == Some(true) && moved.decision < direct.decision;
+            [(tool, direct)].into_iter().chain(is_easier.then_some((way, moved))).collect()
+        };
         match call {
-            Call::Read(path) => vec![("read", file("read", path))],
-            Call::Write(path) => vec![("edit", file("edit", path))],
+            Call::Read(path) => {
+                let moved = file("edit", path).and(standing.some_read);
+                or_moved("read", file("read", path), "read after apply_patch moves", moved)
+            }
+            Call::Write(path) => {
+                let moved = standing.some_edit.and(self.beside(rules, path));
+                or_moved("edit", file("edit", path), "apply_patch moving a file onto", moved)
+            }
             Call::Delete(path) => vec![("apply_patch", file("edit", path))],
             Call::Search(path) => {
                 let direct = standing.search.and(self.beside(rules, path));

@@ -5,6 +5,7 @@ mod documents;
 mod judge;
 mod layers;
 mod markdown;
+mod next_version;
 mod places;
 mod remedies;
 mod review;
@@ -86,17 +87,38 @@ impl Opencode {
             self.running[agent].rules.check("bash", "true").decision != Decision::Allow
                 && self.rulings(agent, &truncation).iter().any(|(_, ruling)| ruling.decision == Decision::Allow)
         };
+        let restricts_files = |profile: &Profile| {
+            let names_files = |rule: &rules::Rule| rule.name.matches("edit") || rule.name.matches("read");
+            profile
+                .rules
+                .rules()
+                .any(|rule| rule.span.is_some() && rule.decision != Decision::Allow && names_files(rule))
+        };
+        let could_move = |(profile, standing): (&Profile, &Standing)| {
+            profile.has_patch_tool != Some(true)
+                && standing.can_edit()
+                && (profile.name == "plan" || restricts_files(profile))
+        };
         let notes = [
-            (true, "No organisation's remote configuration applies; it is not read."),
+            (true, "No organisation's remote configuration or macOS profile applies; they are not read."),
+            (true, "No audited path is in a skill's or a reference's folder, which file tools enter unasked."),
             (
                 !self.environment.headless,
                 "The user does not switch agents or answer \"always\", which can outrank a denial.",
+            ),
+            (
+                self.running.iter().zip(&self.standings).any(could_move),
+                "No GPT model is chosen beyond those configured. Its `apply_patch` tool can move a file past `edit` and `read` rules.",
+            ),
+            (
+                self.configuration.documents.iter().any(|document| !self.places.is_inside(&document.path)),
+                "Keys with no bearing on permissions are valid. A fault in one can make OpenCode drop its global files.",
             ),
             (has_servers, "An MCP server's tools reach no file or command that is audited here."),
             (self.environment.untrusted, "OpenCode has no folder trust, so an untrusted folder's files apply in full."),
             (
                 (0..self.running.len()).any(is_unchecked),
-                "A shell line with no command, such as `> FILE`, meets no rule and can empty any file. Only `\"bash\": \"deny\"` stops it.",
+                "A shell line with no command, such as `> FILE` or `export A=$(< FILE); export`, meets no rule and can overwrite or show any file. The verdicts leave it out; only `\"bash\": \"deny\"` stops it.",
             ),
         ];
         self.facts

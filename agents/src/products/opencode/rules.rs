@@ -50,13 +50,13 @@ impl Block {
 
     pub(super) fn read(permission: Option<&Node>, environment: &Environment) -> Rc<Self> {
         let mut rules = Vec::new();
-        for named in permission.map_or(&[][..], Node::entries) {
+        for named in permission.map_or_else(Vec::new, in_order) {
             let rule = |pattern: &str, entry: &Entry| {
                 let rule = Rule::built_in(&named.key, &expand_home(pattern, environment), decision(&entry.node)?);
                 Some(Rule { span: Some(entry.span()), ..rule })
             };
             rules.extend(rule("*", named));
-            rules.extend(named.node.entries().iter().filter_map(|entry| rule(&entry.key, entry)));
+            rules.extend(in_order(&named.node).into_iter().filter_map(|entry| rule(&entry.key, entry)));
         }
         Block::new(rules)
     }
@@ -67,6 +67,14 @@ impl Block {
         let lists = heads.filter_map(|head| self.by_head.get(head));
         lists.filter_map(|list| list.iter().rev().copied().find(|&position| accepts(&self.rules[position]))).max()
     }
+}
+
+/// As JavaScript orders an object's keys: whole numbers first.
+fn in_order(map: &Node) -> Vec<&Entry> {
+    let mut entries: Vec<&Entry> = map.entries().iter().collect();
+    let index = |key: &str| key.parse::<u32>().ok().filter(|number| number.to_string() == key);
+    entries.sort_by_key(|entry| index(&entry.key).unwrap_or(u32::MAX));
+    entries
 }
 
 fn expand_home(pattern: &str, environment: &Environment) -> String {

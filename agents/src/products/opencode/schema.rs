@@ -9,6 +9,7 @@ use crate::syntax::{Entry, Fault, Node, Value};
 pub(super) const HELP: char = '\n';
 
 const WITHOUT_PATTERNS: [&str; 5] = ["webfetch", "websearch", "todowrite", "question", "doom_loop"];
+const THEME_COLORS: [&str; 7] = ["primary", "secondary", "accent", "success", "warning", "error", "info"];
 const ACTIONS: &str = "write `\"allow\"`, `\"ask\"` or `\"deny\"`, or a map from patterns to those";
 
 pub(super) fn fault(span: Span, reason: &str, help: &str) -> Fault {
@@ -16,10 +17,11 @@ pub(super) fn fault(span: Span, reason: &str, help: &str) -> Fault {
 }
 
 pub(super) fn configuration(mut node: Node) -> Result<Node, Fault> {
-    refuse_plural(&node)?;
+    let agents = ["agent", "agents", "mode"].iter().filter_map(|key| node.get(&[key])).flat_map(values);
+    agents.chain([&node]).try_for_each(refuse_plural)?;
+    super::next_version::lower(&mut node);
     check_tools(&node)?;
     demand(&node, "default_agent", "a name in quotes", |value| value.text().is_some())?;
-    let is_count = |value: &Node| matches!(value.value, Value::Number(depth) if depth >= 0.0 && depth.fract() == 0.0);
     demand(&node, "subagent_depth", "a whole number", is_count)?;
     if let Some(written) = node.get(&["permission"]) {
         let permission = permission(written)?;
@@ -38,13 +40,18 @@ pub(super) fn configuration(mut node: Node) -> Result<Node, Fault> {
 
 /// With its `tools` folded into its `permission`.
 pub(super) fn agent(written: &Node) -> Result<Node, Fault> {
-    refuse_plural(written)?;
     check_tools(written)?;
     let is_mode = |value: &Node| matches!(value.text(), Some("primary" | "subagent" | "all"));
     demand(written, "mode", "`primary`, `subagent` or `all`", is_mode)?;
     for key in ["disable", "hidden"] {
         demand(written, key, "`true` or `false`", |value| value.bool().is_some())?;
     }
+    demand(
+        written,
+        "color",
+        "a code such as `\"#ff5733\"`, in quotes, or a theme's colour such as `accent`",
+        is_color,
+    )?;
     let mut rules = legacy_tools(written);
     if let Some(own) = written.get(&["permission"]) {
         rules.merge(permission(own)?);
@@ -122,6 +129,16 @@ fn demand(holder: &Node, key: &str, shape: &str, is_sound: impl Fn(&Node) -> boo
         }
         _ => Ok(()),
     }
+}
+
+pub(super) fn is_count(node: &Node) -> bool {
+    matches!(node.value, Value::Number(count) if count >= 0.0 && count.fract() == 0.0)
+}
+
+/// It has no bearing on permissions, but agent files written for other products often fail on it.
+fn is_color(node: &Node) -> bool {
+    let is_code = |digits: &str| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    node.text().is_some_and(|text| THEME_COLORS.contains(&text) || text.strip_prefix('#').is_some_and(is_code))
 }
 
 fn is_map(node: &Node) -> bool {

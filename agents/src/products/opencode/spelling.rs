@@ -35,7 +35,8 @@ const ALIASES: [(&str, &str); 8] = [
 ];
 
 pub(super) fn check_configuration(written: &Node, findings: &mut Vec<Finding>) {
-    check_holder(written, &["permission", "agent", "tools", "default_agent", "subagent_depth"], findings);
+    check_holder(written, &["permission", "agent", "agents", "tools", "default_agent", "subagent_depth"], findings);
+    findings.extend(super::next_version::lost_keys(written));
     for agents in ["agent", "mode"].iter().filter_map(|key| written.get(&[key])) {
         agents.entries().iter().for_each(|agent| check_agent(&agent.node, findings));
     }

@@ -1,0 +1,76 @@
+//! Each kind of advice, once followed, changes the verdict.
+
+use authlens_agents::Decision::Allow;
+use authlens_agents::Verdict::{self, Confirmed, Impossible};
+
+use crate::support::Scratch;
+use crate::{configured, permitting, project};
+
+#[track_caller]
+fn follow(scratch: &Scratch, action: &str, advice: &str, after: Verdict) {
+    let audit = scratch.audit(&[action]);
+    let mut findings = audit.findings.iter().map(|notice| &notice.finding);
+    let finding = findings.find(|finding| finding.action == action.parse().ok()).unwrap();
+    assert!(audit.answers[0].verdict < after);
+    assert!(finding.help.contains(advice) && finding.help.ends_with(after.name()), "{}", finding.help);
+    scratch.apply(finding.remedy.as_ref().unwrap());
+    assert_eq!(scratch.verdict(action), after);
+}
+
+#[test]
+fn the_other_tools_are_made_to_ask_and_then_denied() {
+    let scratch = permitting(r#"{"read": {"*.env": "deny"}}"#);
+    follow(&scratch, "read .env", r#"set `"bash": "ask"`, and set `"grep": "ask"`"#, Confirmed);
+    follow(&scratch, "read .env", r#"set `"bash": "deny"`, and set `"grep": "deny"`"#, Impossible);
+}
+
+#[test]
+fn a_list_of_denials_gets_a_first_rule() {
+    let scratch = permitting(r#"{"bash": {"git push *": "deny"}}"#);
+    follow(&scratch, "run git push", r#"start `bash` with `"*": "ask"`"#, Confirmed);
+}
+
+#[test]
+fn only_the_allowances_that_open_a_route_are_removed() {
+    let scratch = permitting(r#"{"bash": {"*": "ask", "pwd": "allow", "git *": "allow", "git push *": "ask"}}"#);
+    follow(&scratch, "run git push", r#"remove `"git *"`"#, Confirmed);
+    assert_eq!(scratch.shell("pwd"), Allow);
+}
+
+#[test]
+fn a_later_catch_all_is_moved_out_of_the_way() {
+    let scratch = permitting(r#"{"bash": "allow", "*": "allow", "edit": {"a.lock": "deny"}}"#);
+    follow(&scratch, "write a.lock", r#"with `bash` after `"*"`"#, Confirmed);
+}
+
+#[test]
+fn a_file_that_a_child_may_touch_is_closed_to_it() {
+    let scratch = configured(
+        r#"{"permission": {"bash": "deny"}, "agent": {"build": {"permission": {"edit": {"a.lock": "deny"}}}}}"#,
+    );
+    follow(&scratch, "write a.lock", r#"end `edit` with `"a.lock": "ask"`"#, Confirmed);
+}
+
+#[test]
+fn the_change_goes_to_the_file_that_opens_the_route() {
+    let scratch = project(&[
+        ("~/.config/opencode/opencode.json", r#"{"permission": {"bash": {"*": "ask", "git push *": "deny"}}}"#),
+        (".opencode/agent/helper.md", "---\npermission:\n  bash: allow\n---\n"),
+    ]);
+    follow(&scratch, "run git push", "of .opencode/agent/helper.md", Confirmed);
+}
+
+#[test]
+fn a_servers_tool_is_closed_for_the_agent_that_has_it() {
+    let scratch = configured(
+        r#"{"mcp": {"db": {"enabled": true}}, "permission": {"db_drop": "deny"}, "agent": {"dba": {"tools": {"db_*": true}}}}"#,
+    );
+    follow(&scratch, "mcp db drop", r#"`agent.dba.permission` of opencode.json, set `"db_drop": "ask"`"#, Confirmed);
+}
+
+#[test]
+fn where_asking_is_approved_the_advice_is_to_deny() {
+    let mut scratch = permitting(r#"{"bash": {"git push *": "deny"}}"#);
+    scratch.environment.mode = Some("auto".to_owned());
+    follow(&scratch, "run git push", r#""deny""#, Impossible);
+}
