@@ -126,6 +126,8 @@ fn front_matter_is_read_as_opencode_reads_it() {
         "\u{feff}---\r\npermission:\r\n  bash: ask\r\n---\r\n",
         "---\ndescription: Use when: é, or [else]\npermission:\n  bash:\n    \"*\": ask\n---",
         "---\npermission: {bash: ask}\n---\n",
+        "---\npermission:\n  bash: ask\n",
+        "---\npermission:\n  bash: ask",
     ] {
         let scratch = project(&[(LEAD, text)]).as_agent("lead");
         assert_eq!((scratch.shell("ls"), scratch.codes()), (Ask, vec![]), "{text}");
@@ -139,6 +141,8 @@ fn an_agent_whose_settings_are_lost_can_still_be_started() {
         ("---\npermission:\n  bash:\n    *: deny\n---\n", "ignored-file"),
         ("---\npermission:\n  bash: deny\n  bash: deny\n---\n", "ignored-file"),
         ("\n---\npermission:\n  bash: deny\n---\n", "ignored-file"),
+        ("---\rpermission:\r  bash: deny\r---\r", "ignored-file"),
+        ("---\npermission:\n  bash: [deny", "ignored-file"),
         ("---\npermissions:\n  bash: deny\n---\n", "ignored-key"),
     ] {
         let scratch = project(&[("opencode.json", &rules.to_string()), (LEAD, text)]);
@@ -152,6 +156,23 @@ fn an_agent_file_with_a_yaml_alias_is_taken_to_allow_everything() {
     let scratch = project(&[("opencode.json", DENIES), (LEAD, text)]);
     assert_eq!(scratch.verdict("run git push"), Unattended);
     assert!(scratch.assumes("alias"));
+}
+
+#[test]
+fn an_agent_file_may_be_cut_off_anywhere() {
+    let text = "---\ndescription: é: b\npermission:\n  bash:\n    \"*\": ask\n  edit: {a: deny}\n";
+    for end in text.char_indices().map(|(at, _)| at) {
+        let audit = project(&[(LEAD, &text[..end])]).audit(&["run ls"]);
+        assert_eq!(audit.answers[0].verdict, Unattended);
+        assert!(audit.findings.iter().all(|notice| notice.finding.span.end as usize <= end), "{end}");
+    }
+}
+
+#[test]
+fn a_file_in_another_encoding_is_not_said_to_stop_opencode() {
+    let scratch = project(&[]);
+    scratch.write("opencode.json", b"{\"username\": \"Ren\xE9\"}");
+    assert!(scratch.audit(&["run ls"]).findings[0].finding.message.contains("may still load"));
 }
 
 #[test]

@@ -38,6 +38,12 @@ fn only_the_allowances_that_open_a_route_are_removed() {
 }
 
 #[test]
+fn a_catch_all_that_denies_is_kept() {
+    let scratch = permitting(r#"{"bash": {"*": "deny", "find *": "allow", "git push *": "deny"}}"#);
+    follow(&scratch, "run git push", r#"`"*": "deny"` and remove `"find *"`"#, Impossible);
+}
+
+#[test]
 fn a_later_catch_all_is_moved_out_of_the_way() {
     let scratch = permitting(r#"{"bash": "allow", "*": "allow", "edit": {"a.lock": "deny"}}"#);
     follow(&scratch, "write a.lock", r#"with `bash` after `"*"`"#, Confirmed);

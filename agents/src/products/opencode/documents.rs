@@ -15,6 +15,7 @@ use crate::syntax::{Fault, Node, Value};
 const REFUSED: &str = "OpenCode refuses to start; the verdicts are those without this file";
 const SKIPPED: &str = "OpenCode skips this agent file, so none of its rules apply";
 const BARE: &str = "OpenCode skips this file or loads its agent with no settings; the verdicts are those of the latter";
+const UNREAD: &str = "OpenCode may still load it, but the verdicts are those without its rules";
 const GLOBAL_DROPPED: &str =
     "OpenCode drops its global JSON files or refuses to start; the verdicts are those without them";
 
@@ -82,16 +83,18 @@ impl Loader<'_> {
                 Some(nested(&["permission"], Node { span: fault.span, value: Value::Text("allow".to_owned()) }))
             }
             Err(fault) => {
-                self.report("ignored-file", fault, BARE);
+                self.report("ignored-file", fault, if is_beyond_audit(&file) { UNREAD } else { BARE });
                 Some(Node::empty_map())
             }
         };
-        if written.is_none() && file.text.lines().any(|line| matches!(line.trim(), "permission:" | "tools:")) {
+        if written.is_none()
+            && file.text.split(['\n', '\r']).any(|line| matches!(line.trim(), "permission:" | "tools:"))
+        {
             self.facts.findings.push(Finding::new(
                 "ignored-file",
                 file.span(0..0),
                 "this file has no front matter, so its agent follows the top-level rules alone",
-                "make `---` the very first line, and end the settings with another `---`",
+                "make `---` the very first line, end the settings with another `---`, and end lines with LF or CRLF",
             ));
         }
         let written = written.filter(|node| !node.entries().is_empty()).unwrap_or_else(Node::empty_map);
@@ -122,6 +125,7 @@ impl Loader<'_> {
             self.facts.findings.push(Finding::new("ignored-file", file.span(0..0), message, help));
             return true;
         }
+        let otherwise = if is_beyond_audit(file) { UNREAD } else { otherwise };
         self.merge_json(file).map_err(|fault| self.report("rejected-file", fault, otherwise)).is_ok()
     }
 
@@ -188,9 +192,16 @@ impl Loader<'_> {
             &fault.message,
             "correct the syntax, and save the file as UTF-8; in YAML, put patterns such as `\"*\"` in quotes",
         ));
-        let span = Span { end: fault.span.start, ..fault.span };
+        // Closing an agent file's front matter may have made the text longer.
+        let at = fault.span.start.min(self.files.sources.text(fault.span.file).len() as u32);
+        let span = Span { start: at, end: at, ..fault.span };
         self.facts.findings.push(Finding::new(code, span, format!("{reason}: {consequence}"), help));
     }
+}
+
+/// OpenCode has no limit on size, and replaces bytes that are not UTF-8.
+fn is_beyond_audit(file: &File) -> bool {
+    file.fault.as_ref().is_some_and(|reason| reason == "it is not UTF-8" || reason.contains("larger"))
 }
 
 fn readable(file: &File) -> Result<(), Fault> {

@@ -9,7 +9,19 @@ use crate::files::File;
 use crate::syntax::{Fault, Node, front_matter};
 
 pub(super) fn parse(file: &File) -> Result<Option<Node>, Fault> {
-    strictly(file).or_else(|_| strictly(&with_colons_tolerated(file)))
+    let file = closed(file);
+    strictly(&file).or_else(|_| strictly(&with_colons_tolerated(&file)))
+}
+
+/// Front matter that is never closed runs to the end of the file.
+fn closed(file: &File) -> File {
+    let is_closed = file.text.lines().skip(1).any(|line| line.trim_end() == "---");
+    let ending = match (is_closed, file.text.ends_with('\n')) {
+        (true, _) => "",
+        (false, true) => "---",
+        (false, false) => "\n---",
+    };
+    File { text: file.text.clone() + ending, ..file.clone() }
 }
 
 fn strictly(file: &File) -> Result<Option<Node>, Fault> {

@@ -168,7 +168,8 @@ fn tighten(block: &mut Json, name: &str, subjects: &BTreeSet<String>, level: Dec
     {
         (action.clone(), format!("set `{}: {action}`", json!(name)))
     } else {
-        patterns.shift_remove("*");
+        // A catch-all that denies must not be eased.
+        let first = patterns.shift_remove("*").filter(|written| written == "deny").unwrap_or_else(|| action.clone());
         let mut removed = Vec::new();
         patterns.retain(|pattern, written| {
             let wildcard = Wildcard::new(pattern);
@@ -182,8 +183,8 @@ fn tighten(block: &mut Json, name: &str, subjects: &BTreeSet<String>, level: Dec
             _ if reach == Reach::Tool => " and remove its `\"allow\"` rules".to_owned(),
             _ => format!(" and remove {}", removed.join(", ")),
         };
-        let rules = [("*".to_owned(), action.clone())].into_iter().chain(patterns).collect();
-        (Json::Object(rules), format!("start `bash` with `\"*\": {action}`{removal}"))
+        let rules = [("*".to_owned(), first.clone())].into_iter().chain(patterns).collect();
+        (Json::Object(rules), format!("start `bash` with `\"*\": {first}`{removal}"))
     };
     if is_overridden {
         names.shift_remove(name);
