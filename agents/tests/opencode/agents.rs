@@ -17,17 +17,17 @@ fn led(task: Value, mut configuration: Value) -> Scratch {
 
 #[test]
 fn plan_edits_only_plans_until_a_top_level_rule_says_otherwise() {
-    let plan = project(&[]).as_agent("plan");
+    let plan = project(&[]).started_as("plan");
     assert_eq!([plan.edit("a.md"), plan.edit(".opencode/plans/a.md")], [Deny, Allow]);
-    assert_eq!(permitting(r#"{"edit": "allow"}"#).as_agent("plan").edit("a.md"), Allow);
+    assert_eq!(permitting(r#"{"edit": "allow"}"#).started_as("plan").edit("a.md"), Allow);
 }
 
 #[test]
 fn plan_reaches_an_editing_child() {
-    let audit = permitting(r#"{"bash": "deny"}"#).as_agent("plan").audit(&["write a"]);
+    let audit = permitting(r#"{"bash": "deny"}"#).started_as("plan").audit(&["write a"]);
     assert_eq!(audit.answers[0].coalitions, [["plan", "build_child"]]);
-    assert_eq!(permitting(r#"{"bash": "deny", "task": "deny"}"#).as_agent("plan").verdict("write a"), Impossible);
-    let general = permitting(r#"{"bash": "deny", "task": {"*": "deny", "general": "allow"}}"#).as_agent("plan");
+    assert_eq!(permitting(r#"{"bash": "deny", "task": "deny"}"#).started_as("plan").verdict("write a"), Impossible);
+    let general = permitting(r#"{"bash": "deny", "task": {"*": "deny", "general": "allow"}}"#).started_as("plan");
     assert_eq!(general.audit(&["write a"]).answers[0].coalitions, [["plan", "general"]]);
 }
 
@@ -108,16 +108,16 @@ fn an_untrusted_folder_changes_nothing() {
 #[test]
 fn the_started_agent_is_the_one_named_or_the_first_primary_one() {
     assert_eq!(configured(r#"{"agent": {"build": {"disable": true}}}"#).edit("a"), Deny);
-    assert_eq!(configured(r#"{"default_agent": "plan"}"#).as_agent("build").edit("a"), Allow);
-    assert_eq!(project(&[]).as_agent("explore").edit("a"), Allow);
+    assert_eq!(configured(r#"{"default_agent": "plan"}"#).started_as("build").edit("a"), Allow);
+    assert_eq!(project(&[]).started_as("explore").edit("a"), Allow);
     assert_eq!(configured(r#"{"default_agent": "explore"}"#).codes(), ["ignored-key"]);
-    let unknown = project(&[]).as_agent("nobody");
+    let unknown = project(&[]).started_as("nobody");
     let error = unknown.kind.read(&unknown.environment, &mut Files::default()).err().unwrap();
     assert!(error.contains("`build`, `plan`"), "{error}");
 }
 
 #[test]
 fn an_agent_may_have_the_name_of_a_principal() {
-    let scratch = configured(r#"{"agent": {"user": {}, "a`b": {}, "a_b": {}}}"#).as_agent("user");
+    let scratch = configured(r#"{"agent": {"user": {}, "a`b": {}, "a_b": {}}}"#).started_as("user");
     assert_eq!(scratch.audit(&["write a"]).answers[0].coalitions, [["user_agent"]]);
 }

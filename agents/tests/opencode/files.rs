@@ -67,7 +67,7 @@ fn legacy_tools_come_before_permission() {
     assert_eq!(configured(r#"{"tools": {"write": false}}"#).edit("a"), Deny);
     assert_eq!(configured(r#"{"tools": {"edit": false, "patch": true}}"#).edit("a"), Allow);
     assert_eq!(configured(r#"{"permission": {"*": "ask"}, "tools": {"bash": false}}"#).shell("ls"), Ask);
-    assert_eq!(configured(r#"{"mode": {"old": {"tools": {"bash": false}}}}"#).as_agent("old").shell("ls"), Deny);
+    assert_eq!(configured(r#"{"mode": {"old": {"tools": {"bash": false}}}}"#).started_as("old").shell("ls"), Deny);
 }
 
 #[test]
@@ -115,9 +115,9 @@ fn an_agent_file_is_named_by_its_path_or_its_name() {
         (".opencode/mode/lead.md", "lead"),
         ("~/.config/opencode/agent/build.md", "build"),
     ] {
-        assert_eq!(project(&[(path, text)]).as_agent(name).shell("ls"), Ask, "{path}");
+        assert_eq!(project(&[(path, text)]).started_as(name).shell("ls"), Ask, "{path}");
     }
-    assert_eq!(project(&[(LEAD, &text.replacen('\n', "\nname: boss\n", 1))]).as_agent("boss").shell("ls"), Ask);
+    assert_eq!(project(&[(LEAD, &text.replacen('\n', "\nname: boss\n", 1))]).started_as("boss").shell("ls"), Ask);
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn front_matter_is_read_as_opencode_reads_it() {
         "---\npermission:\n  bash: ask\n",
         "---\npermission:\n  bash: ask",
     ] {
-        let scratch = project(&[(LEAD, text)]).as_agent("lead");
+        let scratch = project(&[(LEAD, text)]).started_as("lead");
         assert_eq!((scratch.shell("ls"), scratch.codes()), (Ask, vec![]), "{text}");
     }
 }
@@ -143,6 +143,7 @@ fn an_agent_whose_settings_are_lost_can_still_be_started() {
         ("\n---\npermission:\n  bash: deny\n---\n", "ignored-file"),
         ("---\rpermission:\r  bash: deny\r---\r", "ignored-file"),
         ("---\npermission:\n  bash: [deny", "ignored-file"),
+        ("\u{feff}---\ndescription: a: b\npermission:\n  bash: deny\n---\n", "ignored-file"),
         ("---\npermissions:\n  bash: deny\n---\n", "ignored-key"),
     ] {
         let scratch = project(&[("opencode.json", &rules.to_string()), (LEAD, text)]);

@@ -52,7 +52,7 @@ impl Scratch {
         self.audit(&["read .env"]).assumptions.iter().any(|assumption| assumption.contains(words))
     }
 
-    fn as_agent(mut self, name: &str) -> Self {
+    fn started_as(mut self, name: &str) -> Self {
         self.environment.agent = Some(name.to_owned());
         self
     }
@@ -87,7 +87,7 @@ fn each_case_has_its_verdict() {
         scratch.copy(&folder, "");
         match &case["flags"].as_array().unwrap()[..] {
             [] => {}
-            [flag, name] if flag == "--agent" => scratch = scratch.as_agent(name.as_str().unwrap()),
+            [flag, name] if flag == "--agent" => scratch = scratch.started_as(name.as_str().unwrap()),
             flags => panic!("{flags:?}"),
         }
         let audit = scratch.audit(&[case["action"].as_str().unwrap()]);

@@ -190,7 +190,7 @@ impl Loader<'_> {
     fn report(&mut self, code: &'static str, fault: Fault, consequence: &str) {
         let (reason, help) = fault.message.split_once(schema::HELP).unwrap_or((
             &fault.message,
-            "correct the syntax, and save the file as UTF-8; in YAML, put patterns such as `\"*\"` in quotes",
+            "correct the syntax, and save the file as UTF-8; in YAML, put patterns such as `\"*\"`, and text with a colon, in quotes",
         ));
         // Closing an agent file's front matter may have made the text longer.
         let at = fault.span.start.min(self.files.sources.text(fault.span.file).len() as u32);

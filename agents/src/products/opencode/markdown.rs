@@ -9,8 +9,10 @@ use crate::files::File;
 use crate::syntax::{Fault, Node, front_matter};
 
 pub(super) fn parse(file: &File) -> Result<Option<Node>, Fault> {
-    let file = closed(file);
-    strictly(&file).or_else(|_| strictly(&with_colons_tolerated(&file)))
+    // The second try looks for both `---` lines afresh, and is more particular about them.
+    let has_second_try = !file.has_bom && file.text.lines().next() == Some("---") && file.text.contains("\n---");
+    strictly(&closed(file))
+        .or_else(|fault| if has_second_try { strictly(&with_colons_tolerated(file)) } else { Err(fault) })
 }
 
 /// Front matter that is never closed runs to the end of the file.
@@ -37,6 +39,7 @@ fn with_colons_tolerated(file: &File) -> File {
     let tolerate = |line: &str| match line.split_once(':') {
         Some((key, value))
             if key.trim_end().chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
+                && key.starts_with(|first: char| !first.is_ascii_digit())
                 && value.contains(':')
                 && !value.trim_start().starts_with(['"', '\'']) =>
         {
