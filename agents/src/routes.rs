@@ -24,6 +24,8 @@ pub(crate) struct Way {
 pub(crate) struct Search<'s> {
     product: &'s dyn Product,
     environment: &'s Environment,
+    /// Commands that allow rules name.
+    allowed: Vec<&'s str>,
     scripts: Vec<(String, String)>,
 }
 
@@ -33,11 +35,12 @@ impl<'s> Search<'s> {
             (Some(Action::Run(command)), Decision::Allow) if !secrets.are_in(command) => Some(command.as_str()),
             _ => None,
         });
+        let allowed: Vec<&str> = allowed.collect();
         // A few commands for each file are enough, however many rules there are.
-        let mut scripts = ways::scripts(allowed);
+        let mut scripts = ways::scripts(allowed.iter().copied());
         let mut kept = std::collections::HashMap::new();
         scripts.retain(|(_, file)| *kept.entry(file.clone()).and_modify(|count| *count += 1).or_insert(1) <= 8);
-        Search { product, environment, scripts }
+        Search { product, environment, allowed, scripts }
     }
 
     /// The ways in one call. Of those that are judged alike, only the plainest is kept.
@@ -54,7 +57,9 @@ impl<'s> Search<'s> {
             Action::Run(_) => (String::new(), Vec::new()),
         };
         let effects = ways::effects(action, self.environment);
-        let shell = ways::lines(action, self.environment).into_iter().map(|line| Call::shell(&line, effects.clone()));
+        let shell = ways::lines(action, self.environment, &self.allowed)
+            .into_iter()
+            .map(|line| Call::shell(&line, effects.clone()));
         let mut seen = HashSet::new();
         let mut found = Vec::new();
         for call in native.into_iter().chain(shell) {
@@ -74,7 +79,7 @@ impl<'s> Search<'s> {
 
     /// The ways through a script, where running it takes something else than any of the `direct` ways.
     pub(crate) fn scripted(&self, action: &Action, direct: &[Way]) -> Vec<Way> {
-        let Some(plainest) = ways::lines(action, self.environment).into_iter().next() else { return Vec::new() };
+        let Some(plainest) = ways::lines(action, self.environment, &[]).into_iter().next() else { return Vec::new() };
         let effects = ways::effects(action, self.environment);
         let mut seen = HashSet::new();
         let mut found = Vec::new();

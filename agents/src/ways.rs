@@ -13,7 +13,10 @@ use crate::syntax::shell::Script;
 
 /// Stands for a server that the command line does not name, such as a git remote.
 const SOME_HOST: &str = "example.com";
-const INTERPRETERS: [&str; 9] = ["sh", "bash", "python", "python3", "node", "bun", "ruby", "perl", "tsx"];
+const INTERPRETERS: [&str; 13] =
+    ["sh", "bash", "zsh", "nu", "source", "python", "python3", "node", "bun", "ruby", "perl", "php", "tsx"];
+/// For each way of extending an allowed command, so that a long list of rules stays quick.
+const MOST_FROM_RULES: usize = 24;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| toml::from_str(include_str!("ways.toml")).unwrap_or_default());
 
@@ -21,10 +24,19 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| toml::from_str(include_str!("wa
 #[serde(deny_unknown_fields)]
 struct Table {
     lines: BTreeMap<String, Vec<String>>,
+    additions: Vec<Addition>,
     spellings: Vec<Spelling>,
     wrappers: Vec<Wrapper>,
     scripts: Vec<BuildScript>,
     effects: Vec<Effect>,
+}
+
+#[derive(Deserialize)]
+struct Addition {
+    verb: String,
+    #[serde(default)]
+    after: Vec<String>,
+    text: String,
 }
 
 #[derive(Deserialize)]
@@ -55,57 +67,75 @@ struct Effect {
     paths: Option<String>,
 }
 
-/// The plainest comes first.
-pub(crate) fn lines(action: &Action, environment: &Environment) -> Vec<String> {
-    let from_table = |verb: &str, values: &[(&str, &str)]| -> Vec<String> {
-        TABLE.lines.get(verb).into_iter().flatten().map(|line| fill(line, values).trim_end().to_owned()).collect()
-    };
-    let on_path = |verb: &str, path: &str| {
-        let path = environment.resolve(path);
-        let shown = environment.show(&path);
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let folder = path_word(&environment.show(path.parent().unwrap_or(&path)));
-        let glob = path_word(shown.strip_suffix(|_| true).unwrap_or_default()) + "?";
-        let top = [&environment.project, &environment.home].into_iter().find(|top| path.starts_with(top));
-        let top = top.map_or(folder.clone(), |top| path_word(&environment.show(top)));
-        let (path, name) = (path_word(&shown), word(&name));
-        from_table(verb, &[("path", &path), ("folder", &folder), ("top", &top), ("name", &name), ("glob", &glob)])
-    };
-    let mut lines = match action {
-        Action::Read(path) => on_path("read", path),
-        Action::Write(path) => on_path("write", path),
-        Action::Delete(path) => on_path("delete", path),
-        Action::Fetch(url) => from_table("fetch", &[("url", &word(url))]),
+/// The plainest comes first. `allowed` are commands that rules name.
+pub(crate) fn lines(action: &Action, environment: &Environment, allowed: &[&str]) -> Vec<String> {
+    let (mut lines, from_rules) = match action {
+        Action::Read(path) => for_verb("read", &path_values(path, environment), allowed),
+        Action::Write(path) => for_verb("write", &path_values(path, environment), allowed),
+        Action::Delete(path) => for_verb("delete", &path_values(path, environment), allowed),
+        Action::Fetch(url) => for_verb("fetch", &[("url", word(url))], allowed),
         Action::Mcp { .. } => return Vec::new(),
+        // `git push origin` is a `git push`.
         Action::Run(command) => {
-            let script = Script::parse(command);
-            let (program, arguments) = command.split_once(' ').unwrap_or((command, ""));
-            let is_simple = script
-                .commands
-                .first()
-                .and_then(|first| first.words.first())
-                .is_some_and(|first| first.value() == program);
-            let mut lines = if is_simple {
-                from_table("run", &[("program", program), ("arguments", arguments)])
-            } else {
-                vec![command.clone()]
-            };
-            let spellings =
-                TABLE.spellings.iter().filter_map(|spelling| Some((spelling, after(command, &spelling.from)?)));
-            let after_plainest = lines.len().min(1);
-            lines.splice(
-                after_plainest..after_plainest,
-                spellings.flat_map(|(spelling, rest)| spelling.to.iter().map(move |to| format!("{to}{rest}"))),
-            );
-            lines
+            let longer = allowed.iter().filter(|allowed| after(allowed, command).is_some());
+            (spellings(command), longer.take(MOST_FROM_RULES).map(|&line| line.to_owned()).collect())
         }
     };
+    lines.extend(from_rules);
     let plainest = lines.first().cloned().unwrap_or_default();
     let string = serde_json::Value::from(plainest.as_str()).to_string();
     for wrapper in &TABLE.wrappers {
-        let code = word(&fill(&wrapper.code, &[("line", &plainest), ("string", &string)]));
-        lines.extend(wrapper.lines.iter().map(|line| fill(line, &[("code", &code)])));
+        let code = word(&fill(&wrapper.code, &[("line", plainest.clone()), ("string", string.clone())]));
+        lines.extend(wrapper.lines.iter().map(|line| fill(line, &[("code", code.clone())])));
     }
+    lines
+}
+
+/// The table's lines for the verb, and those that extend an allowed command.
+fn for_verb(verb: &str, values: &[(&str, String)], allowed: &[&str]) -> (Vec<String>, Vec<String>) {
+    let has_subfolder = values.iter().any(|(name, _)| *name == "subfolder");
+    let templates = TABLE.lines.get(verb).into_iter().flatten();
+    let templates = templates.filter(|line| has_subfolder || !line.contains("{subfolder}"));
+    let extended = TABLE.additions.iter().filter(|addition| addition.verb == verb).flat_map(|addition| {
+        let fits = |command: &&&str| {
+            addition.after.is_empty() || addition.after.iter().any(|start| after(command, start).is_some())
+        };
+        let text = fill(&addition.text, values);
+        allowed.iter().filter(fits).take(MOST_FROM_RULES).map(move |command| format!("{command} {text}"))
+    });
+    let is_valid = |line: &String| !Script::parse(line).has_error;
+    (templates.map(|line| fill(line, values).trim_end().to_owned()).collect(), extended.filter(is_valid).collect())
+}
+
+fn path_values(path: &str, environment: &Environment) -> Vec<(&'static str, String)> {
+    let path = environment.resolve(path);
+    let shown = environment.show(&path);
+    let folder = path_word(&environment.show(path.parent().unwrap_or(&path)));
+    let top = [&environment.project, &environment.home].into_iter().find(|top| path.starts_with(top));
+    let top = top.map_or(folder.clone(), |top| path_word(&environment.show(top)));
+    let subfolder = (folder != top).then(|| ("subfolder", folder.clone()));
+    let values = [
+        ("path", path_word(&shown)),
+        ("name", word(&path.file_name().unwrap_or_default().to_string_lossy())),
+        ("glob", path_word(shown.strip_suffix(|_| true).unwrap_or_default()) + "?"),
+        ("folder", folder),
+        ("top", top),
+    ];
+    values.into_iter().chain(subfolder).collect()
+}
+
+fn spellings(command: &str) -> Vec<String> {
+    let (program, arguments) = command.split_once(' ').unwrap_or((command, ""));
+    let script = Script::parse(command);
+    let first_word = script.commands.first().and_then(|first| first.words.first());
+    let mut lines = match first_word.is_some_and(|first| first.value() == program) {
+        true => for_verb("run", &[("program", program.to_owned()), ("arguments", arguments.to_owned())], &[]).0,
+        false => vec![command.to_owned()],
+    };
+    let others = TABLE.spellings.iter().filter_map(|spelling| Some((spelling, after(command, &spelling.from)?)));
+    let others = others.flat_map(|(spelling, rest)| spelling.to.iter().map(move |to| format!("{to}{rest}")));
+    let after_plainest = lines.len().min(1);
+    lines.splice(after_plainest..after_plainest, others);
     lines
 }
 
@@ -180,7 +210,7 @@ fn after<'a>(command: &'a str, start: &str) -> Option<&'a str> {
 }
 
 /// Replaces each `{name}` once, so that a value may hold braces of its own.
-fn fill(template: &str, values: &[(&str, &str)]) -> String {
+fn fill(template: &str, values: &[(&str, String)]) -> String {
     let mut pieces = template.split('{');
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(start, |filled, piece| {
@@ -219,7 +249,7 @@ mod tests {
             "run git push",
             "run A=1 make | wc",
         ] {
-            let lines = lines(&action.parse().unwrap(), &environment);
+            let lines = lines(&action.parse().unwrap(), &environment, &["cat '", "rm -f"]);
             assert!(lines.len() > 15, "{action}");
             for line in lines {
                 assert!(!Script::parse(&line).has_error, "{line}");
@@ -230,7 +260,7 @@ mod tests {
     #[test]
     fn a_wrapper_passes_the_line_on_unchanged() {
         let environment = Environment { project: "/p".into(), home: "/h".into(), ..Environment::default() };
-        let lines = lines(&Action::Write("it's".to_owned()), &environment);
+        let lines = lines(&Action::Write("it's".to_owned()), &environment, &[]);
         let wrapped = lines.iter().find(|line| line.starts_with("sh -c")).unwrap();
         assert_eq!(shlex::split(wrapped).unwrap()[2], lines[0]);
         assert_eq!(shlex::split(&lines[0]).unwrap(), ["echo", "x", ">", "it's"]);

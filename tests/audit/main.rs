@@ -109,6 +109,22 @@ fn an_allowed_script_opens_what_its_file_can_do() {
 }
 
 #[test]
+fn an_allowed_prefix_opens_whatever_can_follow_it() {
+    let cases = [
+        ("git push origin *", "run git push", "git push origin"),
+        ("curl -s *", "fetch https://example.com", "curl -s https://example.com"),
+        ("git diff *", "write notes", "git diff > notes"),
+        ("rm -f *", "delete notes", "rm -f notes"),
+        ("rm -r docs", "delete docs/notes", "rm -r docs"),
+    ];
+    for (pattern, action, example) in cases {
+        let settings = json!({"permission": {"*": "ask", "bash": {"*": "ask", pattern: "allow"}}}).to_string();
+        let answer = Project::new(&[("opencode.json", &settings)]).product(&["--action", action])["actions"][0].take();
+        assert_eq!((&answer["verdict"], &answer["routes"][0]["example"]), (&json!("unattended"), &json!(example)));
+    }
+}
+
+#[test]
 fn a_requirement_sets_the_exit_code() {
     let project = Project::new(&[("opencode.json", r#"{"permission": {"bash": "ask"}}"#)]);
     project.audit(&["--require", "run A=1 git push=confirmed"]).exits(0);

@@ -22,7 +22,8 @@ impl Scratch {
         let folder = tempfile::tempdir().unwrap();
         let [project, home, system] = ["project", "home", "system"].map(|name| folder.path().join(name));
         fs::create_dir_all(project.join(".git")).unwrap();
-        let environment = Environment { project, home, reads_user_files: true, system: Some(system), ..Environment::default() };
+        let environment =
+            Environment { project, home, reads_user_files: true, system: Some(system), ..Environment::default() };
         let scratch = Scratch { kind, environment, _folder: folder };
         files.iter().for_each(|(path, text)| scratch.write(path, text));
         scratch
