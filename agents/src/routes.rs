@@ -47,7 +47,7 @@ impl<'s> Search<'s> {
     pub(crate) fn direct(&self, action: &Action) -> Vec<Way> {
         let path = |path: &String| self.environment.resolve(path);
         let (target, native) = match action {
-            Action::Read(file) => (file.clone(), vec![Call::Read(path(file)), Call::Search(path(file))]),
+            Action::Read(file) => (file.clone(), vec![Call::Read(path(file))]),
             Action::Write(file) => (file.clone(), vec![Call::Write(path(file))]),
             Action::Delete(file) => (file.clone(), vec![Call::Delete(path(file))]),
             Action::Fetch(url) => (url.clone(), vec![Call::Fetch(url.clone())]),
@@ -60,9 +60,10 @@ impl<'s> Search<'s> {
         let shell = ways::lines(action, self.environment, &self.allowed)
             .into_iter()
             .map(|line| Call::shell(&line, effects.clone()));
+        let search = if let Action::Read(file) = action { Some(Call::Search(path(file))) } else { None };
         let mut seen = HashSet::new();
         let mut found = Vec::new();
-        for call in native.into_iter().chain(shell) {
+        for call in native.into_iter().chain(shell).chain(search) {
             for (agent, judgement) in self.judged(&call) {
                 if seen.insert((agent, judgement.tool, judgement.requirement.clone(), judgement.rule)) {
                     let example = if let Call::Shell { line, .. } = &call {

@@ -70,6 +70,7 @@ fn who(answer: &Answer) -> String {
     let members = members.collect::<Vec<_>>().join(" + ");
     match route.tool {
         "shell" => format!("{members}, by the shell: {}", printable(&route.example)),
+        tool if tool.contains(' ') => format!("{members}, by {tool}"),
         tool => format!("{members}, by the {tool} tool"),
     }
 }
