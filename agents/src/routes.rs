@@ -24,6 +24,8 @@ pub(crate) struct Way {
 pub(crate) struct Search<'s> {
     product: &'s dyn Product,
     environment: &'s Environment,
+    /// Commands that allow rules name.
+    allowed: Vec<&'s str>,
     scripts: Vec<(String, String)>,
 }
 
@@ -33,18 +35,19 @@ impl<'s> Search<'s> {
             (Some(Action::Run(command)), Decision::Allow) if !secrets.are_in(command) => Some(command.as_str()),
             _ => None,
         });
+        let allowed: Vec<&str> = allowed.collect();
         // A few commands for each file are enough, however many rules there are.
-        let mut scripts = ways::scripts(allowed);
+        let mut scripts = ways::scripts(allowed.iter().copied());
         let mut kept = std::collections::HashMap::new();
         scripts.retain(|(_, file)| *kept.entry(file.clone()).and_modify(|count| *count += 1).or_insert(1) <= 8);
-        Search { product, environment, scripts }
+        Search { product, environment, allowed, scripts }
     }
 
     /// The ways in one call. Of those that are judged alike, only the plainest is kept.
     pub(crate) fn direct(&self, action: &Action) -> Vec<Way> {
         let path = |path: &String| self.environment.resolve(path);
         let (target, native) = match action {
-            Action::Read(file) => (file.clone(), vec![Call::Read(path(file)), Call::Search(path(file))]),
+            Action::Read(file) => (file.clone(), vec![Call::Read(path(file))]),
             Action::Write(file) => (file.clone(), vec![Call::Write(path(file))]),
             Action::Delete(file) => (file.clone(), vec![Call::Delete(path(file))]),
             Action::Fetch(url) => (url.clone(), vec![Call::Fetch(url.clone())]),
@@ -54,10 +57,13 @@ impl<'s> Search<'s> {
             Action::Run(_) => (String::new(), Vec::new()),
         };
         let effects = ways::effects(action, self.environment);
-        let shell = ways::lines(action, self.environment).into_iter().map(|line| Call::shell(&line, effects.clone()));
+        let shell = ways::lines(action, self.environment, &self.allowed)
+            .into_iter()
+            .map(|line| Call::shell(&line, effects.clone()));
+        let search = if let Action::Read(file) = action { Some(Call::Search(path(file))) } else { None };
         let mut seen = HashSet::new();
         let mut found = Vec::new();
-        for call in native.into_iter().chain(shell) {
+        for call in native.into_iter().chain(shell).chain(search) {
             for (agent, judgement) in self.judged(&call) {
                 if seen.insert((agent, judgement.tool, judgement.requirement.clone(), judgement.rule)) {
                     let example = if let Call::Shell { line, .. } = &call {
@@ -74,7 +80,7 @@ impl<'s> Search<'s> {
 
     /// The ways through a script, where running it takes something else than any of the `direct` ways.
     pub(crate) fn scripted(&self, action: &Action, direct: &[Way]) -> Vec<Way> {
-        let Some(plainest) = ways::lines(action, self.environment).into_iter().next() else { return Vec::new() };
+        let Some(plainest) = ways::lines(action, self.environment, &[]).into_iter().next() else { return Vec::new() };
         let effects = ways::effects(action, self.environment);
         let mut seen = HashSet::new();
         let mut found = Vec::new();
