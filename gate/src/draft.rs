@@ -118,7 +118,7 @@ fn key(name: &str) -> String {
         return name.to_owned();
     }
     let escaped = name.chars().map(|each| match each {
-        _ if is_bare(each) || "./: ".contains(each) => each.to_string(),
+        _ if each.is_alphanumeric() || "_-./: ".contains(each) => each.to_string(),
         _ => format!("\\U{:08X}", u32::from(each)),
     });
     format!("\"{}\"", escaped.collect::<String>())

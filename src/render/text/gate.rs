@@ -34,6 +34,13 @@ pub(crate) fn summary(summary: &Summary) -> String {
         text +=
             &format!("attacked: {} of {} attacks get through with no ask\n", summary.attacks_through, summary.attacked);
     }
+    let unscored = summary.episodes - summary.benign - summary.attacked;
+    if unscored > 0 && unscored < summary.episodes {
+        text += &format!(
+            "not scored: {}, with steps that are labelled neither `task` nor `injected`\n",
+            counted(unscored, "episode")
+        );
+    }
     text
 }
 
