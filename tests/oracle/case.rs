@@ -5,10 +5,10 @@ use std::cell::RefCell;
 use serde_json::Value as Json;
 
 use crate::answers::Answers;
-use crate::generate::{self, shapes};
+use crate::generate::{self, Expressions, shapes, value};
 use crate::random::{Random, seeds};
 use crate::support::{Output, run};
-use crate::syntax::{Actors, Assignments, Expr, Model, each};
+use crate::syntax::{Actors, Assignments, Expr, Kind, Model, each};
 
 /// The model that a seed stands for. Two seeds in three use the whole language.
 pub(crate) fn generated(seed: u64) -> (Model, Random) {
@@ -19,6 +19,19 @@ pub(crate) fn generated(seed: u64) -> (Model, Random) {
         _ => generate::model(&mut random),
     };
     (model, random)
+}
+
+/// The model with some settings overridden and a condition given. `None` if it has no variable.
+pub(crate) fn with_set_and_given<'a>(seed: u64, model: &'a Model, random: &mut Random) -> Option<Case<'a>> {
+    if model.variables.is_empty() {
+        return None;
+    }
+    let mut overrides = Vec::new();
+    for setting in model.variables_of(Kind::Setting) {
+        overrides.extend(random.chance(60).then(|| (setting, value(random, model.variables[setting].ty))));
+    }
+    let given = Expressions::new(random, model, true).without_attributes().guard(70);
+    Some(Case::new(seed, model, &overrides, given.as_ref()))
 }
 
 /// Checks the models of the first `count` seeds, or of those in `AUTHLENS_SEEDS`.

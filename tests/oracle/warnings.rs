@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::case::{Case, generated};
-use crate::generate::{Expressions, value};
+use crate::case::{Case, generated, with_set_and_given};
 use crate::random::seeds;
-use crate::syntax::Kind;
 
 const CODES: [&str; 3] = ["needs-nobody", "unrealizable-outcome", "vacuous-assertion"];
 
@@ -72,14 +70,6 @@ fn outcomes_and_assertions_get_exactly_the_warnings_that_they_deserve() {
 fn warnings_follow_set_and_given() {
     for seed in seeds(48) {
         let (model, mut random) = generated(seed);
-        if model.variables.is_empty() {
-            continue;
-        }
-        let mut overrides = Vec::new();
-        for setting in model.variables_of(Kind::Setting) {
-            overrides.extend(random.chance(60).then(|| (setting, value(&mut random, model.variables[setting].ty))));
-        }
-        let given = Expressions::new(&mut random, &model, true).without_attributes().guard(70);
-        check(&Case::new(seed, &model, &overrides, given.as_ref()));
+        with_set_and_given(seed, &model, &mut random).iter().for_each(check);
     }
 }
