@@ -63,7 +63,7 @@ impl Color {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     /// As good as no limit, and safe to add to any clock.
     const CENTURY: f64 = 3.2e9;
     match text.parse::<f64>() {
