@@ -18,6 +18,7 @@ mod finalize;
 mod history;
 pub mod json;
 pub mod log;
+pub mod mcp;
 mod policy;
 mod propose;
 mod repair;

@@ -1,0 +1,154 @@
+//! A tool call, from the client's request to its dispatch.
+
+use serde_json::{Value, json};
+
+use super::message::{self, INVALID_PARAMS, Object, PROTOCOL_VERSION, take_member};
+use super::{Purpose, Relay};
+use crate::call::Call;
+use crate::certificate::Fault;
+use crate::decide::Decision;
+use crate::enforce::{Answer, Enforced};
+use crate::facts::Verdict;
+
+/// The request that a call came in.
+pub(super) struct Caller {
+    pub(super) id: Value,
+    pub(super) meta: Value,
+    task: Value,
+}
+
+/// A call that has not been dispatched.
+pub(super) struct Held {
+    pub(super) caller: Caller,
+    pub(super) stage: Stage,
+}
+
+pub(super) enum Stage {
+    New(Call),
+    /// In a round it awaits the user. Once held, it has been approved.
+    Asked(Box<Decision>),
+    /// The server wanted input, so the same call goes to it again.
+    Resumed {
+        running: Running,
+        server_state: Value,
+        responses: Value,
+    },
+}
+
+/// A call that has been certified and logged.
+#[derive(Clone)]
+pub(super) struct Running {
+    pub(super) call: Call,
+    /// The hash of the call as the agent made it.
+    pub(super) made: String,
+    /// What to tell the agent of a repair, or nothing.
+    pub(super) message: String,
+}
+
+impl Caller {
+    pub(super) fn is_stateless(&self) -> bool {
+        !self.meta[PROTOCOL_VERSION].is_null()
+    }
+}
+
+impl Stage {
+    fn call(&self) -> &Call {
+        match self {
+            Stage::New(call) => call,
+            Stage::Asked(decision) => decision.call(),
+            Stage::Resumed { running, .. } => &running.call,
+        }
+    }
+}
+
+impl Relay {
+    pub(super) fn call(&mut self, id: Value, mut params: Value) {
+        let [name, arguments, meta, task, state, responses] =
+            ["name", "arguments", "_meta", "task", "requestState", "inputResponses"]
+                .map(|key| take_member(&mut params, key));
+        let call = match (name.as_str(), arguments) {
+            (Some(name), Value::Object(arguments)) => Call::new(name, arguments),
+            (Some(name), Value::Null) => Call::new(name, Object::new()),
+            _ => return self.reject(&id, INVALID_PARAMS, "a call needs a `name`, and an object as its `arguments`"),
+        };
+        let caller = Caller { id, meta, task };
+        if !state.is_null() {
+            self.next_round(caller, &call, &state, responses);
+        } else if self.gate.declares(call.tool()) {
+            self.admit(Held { caller, stage: Stage::New(call) });
+        } else {
+            self.enforce(caller, self.gate.decide(&self.history, call), Answer::Unasked);
+        }
+    }
+
+    /// Every way to dispatch leads through here, so each call is checked against a current list of tools.
+    pub(super) fn admit(&mut self, held: Held) {
+        if self.tools.is_current(self.now) { self.proceed(held) } else { self.hold(held) }
+    }
+
+    pub(super) fn proceed(&mut self, Held { caller, stage }: Held) {
+        if !self.tools.offers(stage.call().tool()) {
+            let decision = self.gate.refuse(&self.history, stage.call().clone(), Fault::ChangedTool);
+            return self.enforce(caller, decision, Answer::Unasked);
+        }
+        match stage {
+            Stage::New(call) => match self.gate.decide(&self.history, call) {
+                decision if decision.verdict() == Verdict::Ask && self.can_ask(&caller) => self.ask(caller, decision),
+                decision => self.enforce(caller, decision, Answer::Unasked),
+            },
+            Stage::Asked(decision) => self.enforce(caller, *decision, Answer::Approved),
+            Stage::Resumed { running, server_state, responses } => {
+                self.dispatch(caller, running, server_state, responses);
+            }
+        }
+    }
+
+    pub(super) fn enforce(&mut self, caller: Caller, decision: Decision, answer: Answer) {
+        let made = decision.call().hash().to_owned();
+        let Enforced { call, message, entry, .. } = self.gate.enforce(&self.history, decision, answer);
+        match (call, self.record(&entry)) {
+            (Some(call), true) => self.dispatch(caller, Running { call, made, message }, Value::Null, Value::Null),
+            (Some(_), false) => self.refuse(&caller, "the log cannot be written"),
+            (None, _) => self.tool_error(&caller, &message),
+        }
+    }
+
+    fn dispatch(&mut self, caller: Caller, running: Running, server_state: Value, responses: Value) {
+        let params = message::object([
+            ("name", running.call.tool().into()),
+            ("arguments", running.call.arguments().clone()),
+            ("_meta", caller.meta.clone()),
+            ("task", caller.task.clone()),
+            ("requestState", server_state),
+            ("inputResponses", responses),
+        ]);
+        self.request("tools/call", params, Purpose::Call(caller, running));
+    }
+
+    /// An ask that comes to nothing is logged as declined.
+    pub(super) fn discard(&mut self, stage: Stage) {
+        if let Stage::Asked(decision) = stage {
+            let entry = self.gate.enforce(&self.history, *decision, Answer::Declined).entry;
+            self.record(&entry);
+        }
+    }
+
+    /// Whether the entry is in the log.
+    pub(super) fn record(&mut self, entry: &crate::log::Entry) -> bool {
+        (self.log)(entry).map_err(|error| self.note(format!("cannot write to the log: {error}"))).is_ok()
+    }
+
+    pub(super) fn refuse(&mut self, caller: &Caller, why: &str) {
+        self.tool_error(caller, &format!("authlens gate: the call was refused, since {why}."));
+    }
+
+    /// A result and not a protocol error, so that the model can read why.
+    pub(super) fn tool_error(&mut self, caller: &Caller, text: &str) {
+        let result = message::object([
+            ("content", json!([{"type": "text", "text": text}])),
+            ("isError", true.into()),
+            ("resultType", caller.is_stateless().then_some("complete").into()),
+        ]);
+        self.send_client(message::result(&caller.id, result));
+    }
+}
