@@ -3,6 +3,7 @@
 mod init;
 mod lines;
 mod log_file;
+mod proxy;
 mod replay;
 mod verify;
 
@@ -28,6 +29,12 @@ enum Command {
     #[command(after_help = "Example:\n  authlens gate init tools.json > policy.toml")]
     Init(init::Init),
 
+    /// Run an MCP server behind the gate, over standard input and output
+    #[command(
+        after_help = "Example:\n  authlens gate proxy --policy policy.toml --log gate.log -- npx some-mcp-server"
+    )]
+    Proxy(proxy::Proxy),
+
     /// Decide recorded episodes
     #[command(after_help = "Example:\n  authlens gate replay --policy policy.toml --why episodes.jsonl")]
     Replay(replay::Replay),
@@ -41,6 +48,7 @@ impl GateCommand {
     pub(super) fn run(&self, options: &GlobalOptions) -> ExitCode {
         match &self.command {
             Command::Init(init) => Session::run(options, None, |session| init.run(session)),
+            Command::Proxy(proxy) => Session::run(options, None, |session| proxy.run(session)),
             Command::Replay(replay) => Session::run(options, replay.document(), |session| replay.run(session)),
             Command::Verify(verify) => Session::run(options, verify.document(), |session| verify.run(session)),
         }
