@@ -99,6 +99,16 @@ impl Gate {
     }
 
     pub fn decide(&self, history: &History, call: Call) -> Decision {
+        self.decide_if_sendable(history, call, |_, _| true)
+    }
+
+    /// `can_send` takes the call and its repair. A repair that it turns down counts as not declared.
+    pub(crate) fn decide_if_sendable(
+        &self,
+        history: &History,
+        call: Call,
+        can_send: impl Fn(&Call, &Call) -> bool,
+    ) -> Decision {
         let Some(tool) = self.policy.tool(call.tool()) else {
             return self.refuse(history, call, Fault::UndeclaredTool);
         };
@@ -122,6 +132,7 @@ impl Gate {
         let only_redacts =
             positions.iter().all(|&at| edges.get(at).is_some_and(|edge| edge.action == Some(Action::Redact)));
         let candidate = only_redacts.then(|| repair::apply(tool, &call, &at_fault)).flatten();
+        let candidate = candidate.filter(|repaired| can_send(&call, repaired));
         let rechecked = candidate.map(|repaired| (proposer.propose(&repaired, true).facts, repaired));
         let repaired = rechecked.filter(|(facts, _)| self.rules.strictest(facts) == Verdict::Allow);
         (certificate.edges, certificate.cut) =

@@ -16,6 +16,7 @@ mod explain;
 mod facts;
 mod finalize;
 mod history;
+pub mod hook;
 pub mod json;
 pub mod log;
 mod policy;

@@ -97,18 +97,20 @@ impl Kind {
 
 /// Resolves `.` and `..` without asking the disk, so links are not followed.
 fn normal_path(value: &str, folder: Option<&str>) -> String {
-    let path = tidy(value, folder.unwrap_or("."));
-    let inside = folder.and_then(|folder| path.strip_prefix(&tidy(folder, ".")).map(str::to_owned));
+    // On Unix a backslash is part of a name, so `a\..` climbs nowhere.
+    let separators: &[char] = if folder.is_some_and(|folder| folder.starts_with('/')) { &['/'] } else { &['/', '\\'] };
+    let path = tidy(value, folder.unwrap_or("."), separators);
+    let inside = folder.and_then(|folder| path.strip_prefix(&tidy(folder, ".", separators)).map(str::to_owned));
     match inside.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
         Some(rest) => format!(".{rest}"),
         None => path,
     }
 }
 
-fn tidy(value: &str, base: &str) -> String {
+fn tidy(value: &str, base: &str, separators: &[char]) -> String {
     let is_absolute = value.starts_with(['/', '\\', '~', '$', '%']) || value.as_bytes().get(1) == Some(&b':');
     let whole = if is_absolute { value.to_owned() } else { format!("{base}/{value}") };
-    let mut parts = whole.split(['/', '\\']);
+    let mut parts = whole.split(separators);
     let mut kept = vec![parts.next().unwrap_or_default()];
     for part in parts.filter(|part| !matches!(*part, "" | ".")) {
         match (part, kept.as_slice()) {

@@ -1,5 +1,7 @@
 //! `authlens gate`: the files, pipes and processes around the gate's core.
 
+mod history_file;
+mod hook;
 mod init;
 mod lines;
 mod log_file;
@@ -28,6 +30,10 @@ enum Command {
     #[command(after_help = "Example:\n  authlens gate init tools.json > policy.toml")]
     Init(init::Init),
 
+    /// Decide a coding agent's tool calls, as its hook
+    #[command(after_help = "Example:\n  authlens gate hook --host claude-code --print-policy > policy.toml")]
+    Hook(hook::Hook),
+
     /// Decide recorded episodes
     #[command(after_help = "Example:\n  authlens gate replay --policy policy.toml --why episodes.jsonl")]
     Replay(replay::Replay),
@@ -41,6 +47,7 @@ impl GateCommand {
     pub(super) fn run(&self, options: &GlobalOptions) -> ExitCode {
         match &self.command {
             Command::Init(init) => Session::run(options, None, |session| init.run(session)),
+            Command::Hook(hook) => Session::run(options, None, |session| hook.run(options.timeout, session)),
             Command::Replay(replay) => Session::run(options, replay.document(), |session| replay.run(session)),
             Command::Verify(verify) => Session::run(options, verify.document(), |session| verify.run(session)),
         }

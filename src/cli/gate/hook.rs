@@ -1,0 +1,191 @@
+//! `authlens gate hook`.
+//!
+//! A host blocks a call when its hook exits with 2, and runs it after any other failure. So that is how every
+//! failure ends here.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use authlens_gate::hook::{Host, Message, Prompt, Step, Unreadable};
+use authlens_gate::json::MAX_MESSAGE_BYTES;
+use authlens_gate::log::Entry;
+use authlens_gate::{Call, Effect, Event, Gate, Returned};
+use authlens_grammar::Diagnostic;
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::history_file::Histories;
+use super::log_file::{LogFile, unwritable};
+use crate::cli::input;
+use crate::cli::session::{BAD_INPUT, Fault, Session};
+
+/// The shortest default of any host is 30 seconds.
+const LONGEST_RUN: Duration = Duration::from_secs(10);
+
+/// The conversation that loses an event if this process fails.
+static AT_STAKE: OnceLock<(Histories, String)> = OnceLock::new();
+
+#[derive(Args)]
+pub(super) struct Hook {
+    /// The agent that runs the hook
+    #[arg(long, value_parser = host_parser())]
+    host: Host,
+
+    /// The policy, a TOML file [default: the host's ready policy]
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+
+    /// The model's configuration; with `std/gate`, an arm from `a0` to `a7` [default: the policy's]
+    #[arg(long, value_name = "NAME")]
+    config: Option<String>,
+
+    /// Grant this effect whatever the request says, and refuse those that are not listed
+    #[arg(long, value_name = "EFFECT")]
+    grant: Vec<Effect>,
+
+    /// Append each decision's certificate to this file
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+
+    /// Keep the histories in this folder's `.authlens/gate` [default: your home folder]
+    #[arg(long, value_name = "DIR")]
+    home: Option<PathBuf>,
+
+    /// Print the host's ready policy, to edit a copy
+    #[arg(long, conflicts_with_all = ["policy", "config", "grant", "log"])]
+    print_policy: bool,
+}
+
+impl Hook {
+    pub(super) fn run(&self, timeout: Option<Duration>, session: &mut Session) -> Result<(), Fault> {
+        if self.print_policy {
+            session.result(self.host.policy().as_bytes());
+            return Ok(());
+        }
+        fail_closed(timeout.map_or(LONGEST_RUN, |timeout| timeout.min(LONGEST_RUN)))?;
+        let bytes = read_message().map_err(|error| input::unreadable("standard input", &error))?;
+        let histories = Histories::in_home(&self.home()?)?;
+        let message = Message::parse(self.host, &bytes);
+        let at_stake = match &message {
+            Ok(message) => (!message.step.can_be_blocked()).then_some(&message.conversation),
+            Err(unreadable) => unreadable.lost_in.as_ref(),
+        };
+        if let Some(conversation) = at_stake {
+            AT_STAKE.get_or_init(|| (histories.clone(), conversation.clone()));
+        }
+        let handled = match message {
+            Ok(message) => self.handle(message, &histories, session),
+            Err(Unreadable { error, .. }) => Err(Diagnostic::error("gate-input", error.to_string()).into()),
+        };
+        if let (Err(_), Some((histories, conversation))) = (&handled, AT_STAKE.get())
+            && let Err(error) = histories.lose(conversation)
+        {
+            session.record(error.into());
+        }
+        Ok(handled?.map_or(Ok(()), |result| self.log(&result))?)
+    }
+
+    /// Gives the entry of a result that is now in the history.
+    fn handle(&self, message: Message, histories: &Histories, session: &Session) -> Result<Option<Entry>, Fault> {
+        let Message { conversation, folder, step } = message;
+        let gate = || self.gate(folder.as_deref(), session);
+        match step {
+            Step::Start { has_past: false } => {}
+            Step::Start { has_past: true } => {
+                let mut file = histories.open(&conversation, None)?;
+                if file.history.version() == 0 {
+                    file.append(&[Event::lost()])?;
+                }
+            }
+            Step::Prompt(prompt) => {
+                // A bad policy is best shown to the user, before the agent starts.
+                gate()?;
+                let mut file = histories.open(&conversation, None)?;
+                file.append(&prompt.events(&file.history, histories.is_scheduled(&prompt.digest())?))?;
+            }
+            Step::Before(call) => self.decide(&gate()?, histories, &conversation, call)?,
+            Step::After { call, result, failed } => {
+                let event = gate()?.finalize(&call, Returned { failed, ..Returned::data(&result) });
+                histories.open(&conversation, None)?.append(&[event])?;
+                return Ok(Some(Entry::result(&call)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The history stays locked throughout, so it cannot move between the decision and the answer.
+    fn decide(&self, gate: &Gate, histories: &Histories, conversation: &str, call: Call) -> Result<(), Diagnostic> {
+        let mut file = histories.open(conversation, Some(&call))?;
+        if !self.grant.is_empty() {
+            file.history.push(&Event::grants(&self.grant));
+        }
+        let scheduled = Prompt::scheduled_by(&call);
+        let reply = self.host.reply(gate, &file.history, call);
+        if let Some(digest) = scheduled.filter(|_| reply.event.is_some()) {
+            histories.note_scheduled(&digest)?;
+        }
+        file.append(reply.event.as_slice())?;
+        self.log(&reply.entry)?;
+        // Unlike a report's, this output must not be lost even to a closed pipe.
+        let written = reply.output.map_or(Ok(()), |output| writeln!(io::stdout(), "{output}"));
+        written.map_err(|error| Diagnostic::error("cannot-write", format!("cannot write to standard output: {error}")))
+    }
+
+    fn gate(&self, folder: Option<&str>, session: &Session) -> Result<Gate, Fault> {
+        let config = self.config.as_deref();
+        let gate = match &self.policy {
+            Some(path) if input::is_stdin(path) => {
+                return Err(Diagnostic::error("usage", "the policy cannot be `-`: the host's message is there").into());
+            }
+            Some(path) => super::load(session, path, config)?,
+            None => Gate::load(Path::new("<ready policy>"), self.host.policy().into(), config, &input::loader())?,
+        };
+        Ok(match folder {
+            Some(folder) => gate.in_folder(folder),
+            None => gate,
+        })
+    }
+
+    fn home(&self) -> Result<PathBuf, Diagnostic> {
+        let home = self.home.clone().or_else(|| std::env::home_dir().filter(|home| home.is_absolute()));
+        home.ok_or_else(|| Diagnostic::error("usage", "the home folder is not known").help("give it with `--home`"))
+    }
+
+    fn log(&self, entry: &Entry) -> Result<(), Diagnostic> {
+        let Some(path) = &self.log else { return Ok(()) };
+        LogFile::open(path)?.append(entry).map_err(|error| unwritable(path, &error))
+    }
+}
+
+fn host_parser() -> impl TypedValueParser<Value = Host> {
+    PossibleValuesParser::new(Host::ALL.map(Host::name)).try_map(|name| name.parse::<Host>())
+}
+
+/// Keeps one byte more than the limit. The rest is read too, since a host may take a broken pipe for a failure
+/// that lets the call run.
+fn read_message() -> io::Result<Vec<u8>> {
+    let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::new());
+    if stdin.by_ref().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_MESSAGE_BYTES {
+        io::copy(&mut stdin, &mut io::sink())?;
+    }
+    Ok(bytes)
+}
+
+/// From here on a panic or a stall blocks the call.
+fn fail_closed(limit: Duration) -> Result<(), Diagnostic> {
+    std::panic::set_hook(Box::new(|panic| block(&format!("this is a bug in authlens: {panic}"))));
+    let watchdog = std::thread::Builder::new().spawn(move || {
+        std::thread::sleep(limit);
+        block(&format!("the gate did not finish within {limit:?}"))
+    });
+    watchdog.map(drop).map_err(|error| Diagnostic::error("internal", format!("cannot start a thread: {error}")))
+}
+
+fn block(reason: &str) -> ! {
+    // There is nothing left to do about a failure of either.
+    let _ = AT_STAKE.get().map(|(histories, conversation)| histories.flag_loss(conversation));
+    let _ = writeln!(io::stderr(), "error: {reason}");
+    std::process::exit(BAD_INPUT.into())
+}
