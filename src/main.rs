@@ -1,6 +1,8 @@
 //! The `authlens` command.
 
 mod cli;
+mod lsp;
+mod model_files;
 mod names;
 mod open_psa;
 mod render;

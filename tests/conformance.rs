@@ -2,6 +2,7 @@
 //!
 //! A case is `NAME.auth`, or `NAME/main.auth` with the files it imports. In `conformance/valid`,
 //! `NAME.json` holds the answers of a brute-force evaluator. `check` refuses all of `conformance/invalid`.
+//! A case whose point is its spelling is `NAME.txt`, which keeps the formatter away.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
@@ -18,7 +19,9 @@ use support::{close, run};
 fn for_each_case(folder: &str, check: impl Fn(&str, &Path) + RefUnwindSafe) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder);
     let mut cases: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    cases.retain(|path| path.is_dir() || path.extension().is_some_and(|extension| extension == "auth"));
+    cases.retain(|path| {
+        path.is_dir() || path.extension().is_some_and(|extension| extension == "auth" || extension == "txt")
+    });
     cases.sort();
     assert!(!cases.is_empty());
     cases.retain(|path| {
@@ -123,6 +126,41 @@ fn verdicts() {
             let fails = verdicts.iter().any(|(_, _, entry)| entry["verdict"] == "fails");
             check_results(&ask(&["prove", model], fails.into()), "assertion", &expected["prove"], Value::clone);
         }
+    });
+}
+
+/// On one line but for a comment after every third word, so that the formatter has everything to do.
+fn scrambled(text: &str) -> (String, Vec<String>) {
+    let words = authlens_grammar::lexer::Lexer::new(text, 0).map(|(start, _, end)| &text[start as usize..end as usize]);
+    let (mut scrambled, mut comments) = (String::new(), Vec::new());
+    for (at, word) in words.enumerate() {
+        comments.extend((at % 3 == 2).then(|| format!("// {at}")));
+        scrambled += &if at % 3 == 2 { format!("{word} // {at}\n") } else { format!("{word}\t ") };
+    }
+    (scrambled, comments)
+}
+
+#[test]
+fn formatting_keeps_answers_and_comments() {
+    let answers = |model: &str| {
+        ["coalitions", "blockers", "prove"].map(|command| run(&[command, model, "--format=json"], "").json())
+    };
+    for_each_valid_case(|model, _| {
+        let (model, folder) = (Path::new(model), tempfile::tempdir().unwrap());
+        let is_alone = model.file_name().unwrap() != "main.auth";
+        let files = model.parent().unwrap().read_dir().unwrap().map(|entry| entry.unwrap().path());
+        for file in files.filter(|file| !is_alone || file == model) {
+            let (text, comments) = scrambled(&authlens_grammar::source::decode(std::fs::read(&file).unwrap()).unwrap());
+            let copy = folder.path().join(file.file_name().unwrap());
+            std::fs::write(&copy, text).unwrap();
+            run(&["fmt", copy.to_str().unwrap()], "").exits(0);
+            run(&["fmt", "--check", copy.to_str().unwrap()], "").exits(0);
+            let formatted = std::fs::read_to_string(&copy).unwrap();
+            let kept: Vec<_> = formatted.lines().filter_map(|line| Some(&line[line.find("//")?..])).collect();
+            assert_eq!(kept, comments);
+        }
+        let copy = folder.path().join(model.file_name().unwrap());
+        assert_eq!(answers(copy.to_str().unwrap()), answers(model.to_str().unwrap()));
     });
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashMap;
 
 use crate::ast::{Decl, DeclKind, Ident, Names, Tree};
-use crate::diagnostic::{Diagnostic, Errors, alternatives, quoted, suggest};
+use crate::diagnostic::{Diagnostic, Errors, Failure, alternatives, quoted, suggest};
 use crate::parser::{Goal, parse};
 use crate::source::{FileId, Loader, MAX_FILE_BYTES, Root, Sources, Span, decode, tidy};
 
@@ -51,8 +51,8 @@ impl Program {
     }
 
     /// What went wrong in loading and parsing. [`check`](crate::check) reports these too.
-    pub fn syntax_errors(&self) -> Vec<Diagnostic> {
-        self.errors.clone().into_sorted()
+    pub fn syntax_errors(&self) -> Failure {
+        Failure { sources: self.sources.clone(), diagnostics: self.errors.clone().into_sorted() }
     }
 }
 

@@ -124,6 +124,14 @@ impl Token {
         )
     }
 
+    pub(crate) fn opens(self) -> bool {
+        matches!(self, Token::OpenParen | Token::OpenBracket | Token::OpenBrace)
+    }
+
+    pub(crate) fn closes(self) -> bool {
+        matches!(self, Token::CloseParen | Token::CloseBracket | Token::CloseBrace)
+    }
+
     pub fn is_name(self) -> bool {
         matches!(self, Token::Name | Token::WideName | Token::QuotedName)
     }

@@ -12,8 +12,10 @@
 
 pub mod ast;
 pub mod diagnostic;
+mod format;
 mod graph;
 mod imports;
+pub mod index;
 pub mod lexer;
 pub mod model;
 mod name;
@@ -25,10 +27,16 @@ mod table;
 mod value;
 
 pub use diagnostic::{Diagnostic, Failure, Severity, suggest};
+pub use format::format;
 pub use imports::{Import, Program, read};
 pub use model::Model;
-pub use name::{normalize_name, quote_name};
+pub use name::{KEYWORDS, normalize_name, quote_name};
 pub use parser::MAX_NESTING;
-pub use resolve::{Extras, MAX_ACTORS, check};
+pub use resolve::{Extras, MAX_ACTORS, check, check_with_index};
 pub use source::{DiskLoader, FileId, Loader, MemoryLoader, Root, Sources, Span};
 pub use value::MAX_INTEGER;
+
+/// Runs one level of a recursion whose depth only the limit on nesting bounds.
+fn nested<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, level)
+}

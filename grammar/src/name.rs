@@ -8,7 +8,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 #[rustfmt::skip]
-pub(crate) const KEYWORDS: [&str; 41] = [
+pub const KEYWORDS: [&str; 41] = [
     "admit", "all", "and", "any", "as", "assert", "attribute", "bool", "by", "can", "cannot", "condition", "config",
     "control", "each", "else", "everyone", "except", "false", "group", "implies", "import", "in", "int", "match",
     "needs", "not", "of", "or", "outcome", "principal", "role", "route", "setting", "some", "stage", "state",

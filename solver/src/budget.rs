@@ -63,6 +63,11 @@ impl Budget {
         Ok(())
     }
 
+    /// Ends the work as if its time were up.
+    pub fn cancel(&self) {
+        self.stop(Stopped::Timeout);
+    }
+
     pub(crate) fn is_tight(&self) -> bool {
         self.timeout.is_some() || self.memory.is_some()
     }

@@ -4,14 +4,19 @@ mod audit;
 mod baseline;
 mod certificates;
 mod check;
+mod completions;
+mod destination;
 mod diff;
 mod explain;
 mod export;
 mod fix;
+mod fmt;
 mod gate;
 mod import;
+mod init;
 mod input;
 mod library;
+mod lsp;
 mod measure;
 mod options;
 mod output;
@@ -28,22 +33,25 @@ mod verify;
 use std::process::ExitCode;
 
 use authlens_solver::Kind;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use options::GlobalOptions;
 use session::Session;
 
-const EXIT_CODES: &str = "\
+const AFTER_HELP: &str = "\
+Example:
+  authlens init && authlens coalitions model.auth
+
 Exit codes:
   0  answered; every claim holds
-  1  a claim fails, a change widens authority, no fix exists, or a certificate is wrong
+  1  a claim fails, a change widens authority, no fix exists, a certificate is wrong, or a file is not formatted
   2  bad input or usage
   3  a budget ran out";
 
 /// Who, together, can really make this happen? Lists minimal coalitions, measures authority and proves
 /// separation properties.
 #[derive(Parser)]
-#[command(name = "authlens", version, after_help = EXIT_CODES, max_term_width = 110)]
+#[command(name = "authlens", version, after_help = AFTER_HELP, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -56,6 +64,10 @@ struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Write a commented model to start from
+    #[command(after_help = "Example:\n  authlens init && authlens prove model.auth")]
+    Init(init::Init),
+
     /// Report a model's errors and warnings
     #[command(after_help = "Example:\n  authlens check bank.auth")]
     Check(check::Check),
@@ -115,6 +127,18 @@ enum Command {
     /// List the standard library, or print a module's source
     #[command(after_help = "Example:\n  authlens std patterns")]
     Std(library::Library),
+
+    /// Put models into the canonical style
+    #[command(after_help = "Example:\n  authlens fmt --check .")]
+    Fmt(fmt::Fmt),
+
+    /// Run the language server, over standard input and output
+    #[command(after_help = "Example:\n  authlens lsp --timeout 5")]
+    Lsp(lsp::Lsp),
+
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  authlens completions fish > ~/.config/fish/completions/authlens.fish")]
+    Completions(completions::Completions),
 }
 
 pub(crate) fn run() -> ExitCode {
@@ -140,6 +164,12 @@ pub(crate) fn run() -> ExitCode {
         Command::Import(import) => Session::run(&options, import.document(), |session| import.run(session)),
         Command::Gate(gate) => gate.run(&options),
         Command::Std(library) => Session::run(&options, library.document(), |session| library.run(session)),
+        Command::Init(init) => Session::run(&options, init.document(), |session| init.run(session)),
+        Command::Fmt(fmt) => Session::run(&options, fmt.document(), |session| fmt.run(session)),
+        Command::Lsp(lsp) => lsp.run(&options),
+        Command::Completions(completions) => {
+            Session::run(&options, None, |session| completions.run(Cli::command(), session))
+        }
     }
 }
 

@@ -39,7 +39,7 @@ fn profile_table(profiles: &[Profile]) -> Table {
     table
 }
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let characters: Vec<char> = printable(text).chars().collect();
     let is_alphanumeric = |at: usize| characters.get(at).is_some_and(|character| character.is_alphanumeric());
     let mut escaped = String::new();

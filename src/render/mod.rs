@@ -5,6 +5,7 @@ pub(crate) mod comparison;
 pub(crate) mod csv;
 pub(crate) mod dimacs;
 pub(crate) mod dot;
+pub(crate) mod editor;
 pub(crate) mod escape;
 pub(crate) mod finding;
 pub(crate) mod html;

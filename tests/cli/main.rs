@@ -4,6 +4,7 @@
 
 mod budgets;
 mod check;
+mod fmt;
 mod manual;
 mod measure;
 mod names;
@@ -11,6 +12,7 @@ mod pipes;
 mod prove;
 mod reports;
 mod sets;
+mod starting;
 #[path = "../support/mod.rs"]
 mod support;
 mod usage;

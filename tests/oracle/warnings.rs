@@ -70,6 +70,6 @@ fn outcomes_and_assertions_get_exactly_the_warnings_that_they_deserve() {
 fn warnings_follow_set_and_given() {
     for seed in seeds(48) {
         let (model, mut random) = generated(seed);
-        with_set_and_given(seed, &model, &mut random).iter().for_each(check);
+        with_set_and_given(seed, &model, &mut random).iter().for_each(|case| drop(check(case)));
     }
 }

@@ -118,7 +118,7 @@ impl<'a> Resolver<'a> {
 
     fn define(&mut self, id: DefinitionId, params: &[ast::Param], body: ast::ExprId) {
         for (position, param) in params.iter().enumerate() {
-            if let Some(Local(first)) = self.locals.push(param.name.symbol, self.param_types[id.index()][position]) {
+            if let Some(Local(first)) = self.bind(param.name, self.param_types[id.index()][position], "a parameter") {
                 self.report(|this| {
                     Diagnostic::error(
                         "duplicate-name",

@@ -1,12 +1,13 @@
 //! Expressions.
 
+use super::Resolver;
 use super::lookup::Meaning;
 use super::scope::Thing;
 use super::types::{BOOL, INT};
-use super::{Resolver, nested};
 use crate::ast::{self, Extent, ItemKind, Ref, TermId, TermKind};
 use crate::diagnostic::{Diagnostic, abridged, quoted};
 use crate::model::*;
+use crate::nested;
 use crate::sorts::{Mention, Place};
 
 const ASKS_TO_ACT: &str = "this asks that someone acts";
@@ -70,7 +71,7 @@ impl Resolver<'_> {
             ),
             Written::Some(name, set, body) => {
                 let set = self.set(set);
-                self.locals.push(name.symbol, None);
+                self.bind(name, None, "a chosen member");
                 let body = self.expr(body);
                 self.locals.pop();
                 ExprKind::Some(set, body)

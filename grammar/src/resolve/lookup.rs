@@ -3,8 +3,9 @@
 use super::Resolver;
 use super::scope::{Entry, Found, Thing};
 use super::types::TypeId;
-use crate::ast::{Ref, Symbol};
+use crate::ast::{Ident, Ref, Symbol};
 use crate::diagnostic::{Diagnostic, quoted, suggest};
+use crate::index::Kind;
 use crate::model::{Local, VariableKind};
 use crate::name::quote_name;
 use crate::source::FileId;
@@ -27,7 +28,7 @@ pub(super) struct Locals {
     /// By symbol.
     innermost: Vec<Option<Local>>,
     /// By [`Local`]: its name, its type if it is a value, and what it hides.
-    stack: Vec<(Symbol, Option<TypeId>, Option<Local>)>,
+    stack: Vec<(Ident, Option<TypeId>, Option<Local>)>,
 }
 
 impl Locals {
@@ -35,21 +36,26 @@ impl Locals {
         Self { innermost: vec![None; symbols], stack: Vec::new() }
     }
 
-    /// Gives the local that this one hides.
-    pub(super) fn push(&mut self, name: Symbol, ty: Option<TypeId>) -> Option<Local> {
-        let hidden = self.innermost[name.index()].replace(Local(self.stack.len() as u32));
+    fn push(&mut self, name: Ident, ty: Option<TypeId>) -> Option<Local> {
+        let hidden = self.innermost[name.symbol.index()].replace(Local(self.stack.len() as u32));
         self.stack.push((name, ty, hidden));
         hidden
     }
 
     pub(super) fn pop(&mut self) {
         if let Some((name, _, hidden)) = self.stack.pop() {
-            self.innermost[name.index()] = hidden;
+            self.innermost[name.symbol.index()] = hidden;
         }
     }
 }
 
 impl Resolver<'_> {
+    /// Brings a local into scope, and gives the one that it hides.
+    pub(super) fn bind(&mut self, name: Ident, ty: Option<TypeId>, noun: &'static str) -> Option<Local> {
+        self.sight_declaration(name, Kind::Local, noun);
+        self.locals.push(name, ty)
+    }
+
     /// Reports an ambiguous name or an unknown alias, but leaves an unknown name to the caller.
     #[inline]
     pub(super) fn lookup(&mut self, name: Ref) -> Meaning {
@@ -57,7 +63,8 @@ impl Resolver<'_> {
             Some(alias) => self.aliased_file(alias, name),
             None => {
                 if let Some(local) = self.locals.innermost[name.name.index()] {
-                    let (_, ty, _) = self.locals.stack[local.0 as usize];
+                    let (declared, ty, _) = self.locals.stack[local.0 as usize];
+                    self.sight(name, |this| this.span(declared.extent));
                     return ty.map_or(Meaning::SetLocal(local), |ty| Meaning::ValueLocal(local, ty));
                 }
                 Some(self.home())
@@ -65,8 +72,10 @@ impl Resolver<'_> {
         };
         let Some(file) = file else { return Meaning::Refused };
         match self.scope.find(file, name.name) {
-            Found::One(entry) if entry.is_broken => Meaning::Refused,
-            Found::One(entry) => Meaning::Thing(entry.thing),
+            Found::One(entry) => {
+                self.sight(name, |this| entry.thing.name(&this.model).span);
+                if entry.is_broken { Meaning::Refused } else { Meaning::Thing(entry.thing) }
+            }
             Found::Nothing => self.as_verdict(name).map_or(Meaning::Unknown, Meaning::Verdict),
             Found::Ambiguous(first, second) => {
                 self.report(|this| this.ambiguous(name, first, second));
@@ -159,7 +168,7 @@ impl Resolver<'_> {
             let variable = quote_name(&variable.name.text);
             return format!("that is a value of `{variable}`: write `{variable} == {}`", quote_name(text));
         }
-        let locals = self.locals.stack.iter().map(|&(symbol, ..)| symbol).filter(|_| name.alias.is_none());
+        let locals = self.locals.stack.iter().map(|(local, ..)| local.symbol).filter(|_| name.alias.is_none());
         let declared = self.scope.visible(file).filter(|entry| entry.thing.namespace() == 0).map(|entry| entry.symbol);
         if let Some(similar) = suggest(text, locals.chain(declared).map(|symbol| self.names.text(symbol))) {
             return did_you_mean(similar);

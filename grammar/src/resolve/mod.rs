@@ -12,6 +12,7 @@ mod reach;
 mod scope;
 mod sets;
 mod shown;
+mod sightings;
 mod types;
 mod values;
 
@@ -22,6 +23,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::ast::{Extent, Ident, Names, Symbol, Tree};
 use crate::diagnostic::{Diagnostic, Errors, Failure};
 use crate::imports::Program;
+use crate::index::Index;
 use crate::lexer::{Lexer, Token};
 use crate::model::Model;
 use crate::parser::{Goal, intern_spelling, parse};
@@ -31,6 +33,7 @@ pub use declare::MAX_ACTORS;
 use lookup::Locals;
 use reach::Reach;
 use scope::Scope;
+use sightings::Sightings;
 use types::{TypeId, Types};
 
 /// Texts from the command line, resolved as if they stood in the root file.
@@ -46,9 +49,20 @@ const ROOT: FileId = FileId(0);
 
 /// Resolves every name and checks every sort and type.
 pub fn check(program: &Program, extras: &Extras) -> Result<Model, Failure> {
+    resolve(program, extras, None).0
+}
+
+/// [`check`], and what it found each name to mean.
+pub fn check_with_index(program: &Program) -> (Result<Model, Failure>, Index) {
+    resolve(program, &Extras::default(), Some(Sightings::default()))
+}
+
+fn resolve(program: &Program, extras: &Extras, sightings: Option<Sightings>) -> (Result<Model, Failure>, Index) {
     let mut sources = program.sources.clone();
     let mut errors = program.errors.clone();
-    let Some(root) = program.tree(ROOT) else { return Err(Failure { sources, diagnostics: errors.into_sorted() }) };
+    let Some(root) = program.tree(ROOT) else {
+        return (Err(Failure { sources, diagnostics: errors.into_sorted() }), Index::default());
+    };
 
     let mut names = Cow::Borrowed(&program.names);
     let mut extra_trees = Vec::new();
@@ -77,6 +91,7 @@ pub fn check(program: &Program, extras: &Extras) -> Result<Model, Failure> {
         variable_types: Vec::new(),
         param_types: Vec::new(),
         dependencies: Dependencies::default(),
+        sightings,
         file: ROOT,
         tree: root,
         locals: Locals::new(names.count()),
@@ -87,13 +102,14 @@ pub fn check(program: &Program, extras: &Extras) -> Result<Model, Failure> {
     resolver.resolve_bodies();
     resolver.resolve_extras(&extra_trees, extras.claims.len());
 
+    let index = resolver.take_index();
     let Resolver { mut model, mut errors, dependencies, .. } = resolver;
     dependencies.judge(&model, &mut errors);
     if !errors.is_empty() {
-        return Err(Failure { sources, diagnostics: errors.into_sorted() });
+        return (Err(Failure { sources, diagnostics: errors.into_sorted() }), index);
     }
     model.sources = sources;
-    Ok(model)
+    (Ok(model), index)
 }
 
 struct Resolver<'a> {
@@ -112,6 +128,7 @@ struct Resolver<'a> {
     /// By definition; `None` for a set.
     param_types: Vec<Vec<Option<TypeId>>>,
     dependencies: Dependencies,
+    sightings: Option<Sightings>,
 
     // Where the resolver is.
     file: FileId,
@@ -163,11 +180,6 @@ impl<'a> Resolver<'a> {
             self.dependencies.record(owner, mention, self.span(extent));
         }
     }
-}
-
-/// Runs one level of a recursion whose depth only the limit on nesting bounds.
-fn nested<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 2 << 20, level)
 }
 
 /// Names whose absence proves nothing, since text that could not be read may declare them.

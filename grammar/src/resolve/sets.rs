@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::Resolver;
 use super::lookup::Meaning;
 use super::scope::Thing;
-use super::{Resolver, nested};
 use crate::ast::{Extent, Ref, Term, TermId, TermKind};
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::model::{ActorId, Set, SetId, SetKind};
+use crate::nested;
 use crate::sorts::Mention;
 
 const SET_ADVICE: &str =

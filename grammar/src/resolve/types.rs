@@ -5,7 +5,9 @@ use hashbrown::HashMap;
 use super::Resolver;
 use crate::ast::{self, Symbol, TypeKind};
 use crate::diagnostic::{Diagnostic, quoted};
+use crate::index::Kind;
 use crate::model::{Id, Table, Type, Value};
+use crate::source::Span;
 use crate::value::MAX_INTEGER;
 
 pub(super) type TypeId = Id<TypeInfo>;
@@ -17,6 +19,8 @@ pub(super) struct TypeInfo {
     pub(super) ty: Type,
     /// Its named values, if any.
     pub(super) symbols: Vec<Symbol>,
+    /// Where each was first written.
+    spans: Vec<Span>,
 }
 
 pub(super) struct Types {
@@ -36,7 +40,7 @@ impl Default for Types {
 
 impl Types {
     fn add(&mut self, ty: Type) -> TypeId {
-        self.table.push(TypeInfo { ty, symbols: Vec::new() })
+        self.table.push(TypeInfo { ty, symbols: Vec::new(), spans: Vec::new() })
     }
 
     pub(super) fn get(&self, id: TypeId) -> &Type {
@@ -45,6 +49,10 @@ impl Types {
 
     pub(super) fn position(&self, id: TypeId, name: Symbol) -> Option<Value> {
         self.positions.get(&(id, name)).copied()
+    }
+
+    pub(super) fn span(&self, id: TypeId, value: Value) -> Span {
+        self.table[id].spans[value as usize]
     }
 
     /// Where each named value of `from` stands in `to`. `None` if one is missing there.
@@ -73,12 +81,14 @@ impl Resolver<'_> {
     }
 
     fn named_type(&mut self, values: &[ast::Ident]) -> TypeId {
+        values.iter().for_each(|&value| self.sight_declaration(value, Kind::Value, "a value"));
         let symbols: Vec<_> = values.iter().map(|value| value.symbol).collect();
         if let Some(&id) = self.types.named.get(&symbols) {
             return id;
         }
         let ty = Type::Named(values.iter().map(|&value| self.text(value).to_owned()).collect());
-        let id = self.types.table.push(TypeInfo { ty, symbols: symbols.clone() });
+        let spans = values.iter().map(|value| self.span(value.extent)).collect();
+        let id = self.types.table.push(TypeInfo { ty, symbols: symbols.clone(), spans });
         self.types.named.insert(symbols, id);
         for (position, &value) in (0..).zip(values) {
             let first = *self.types.positions.entry((id, value.symbol)).or_insert(position);

@@ -21,11 +21,15 @@ impl Resolver<'_> {
     }
 
     /// The value that `term` spells out, if it is of the type.
-    fn literal(&self, term: Term, ty: TypeId) -> Option<Value> {
+    fn literal(&mut self, term: Term, ty: TypeId) -> Option<Value> {
         match (term.kind, self.types.get(ty)) {
             (TermKind::Bool(value), Type::Bool) => Some(value.into()),
             (TermKind::Integer(value), &Type::Range(low, high)) => (low..=high).contains(&value).then_some(value),
-            (TermKind::Name(Ref { alias: None, name, .. }), Type::Named(_)) => self.types.position(ty, name),
+            (TermKind::Name(name @ Ref { alias: None, .. }), Type::Named(_)) => {
+                let value = self.types.position(ty, name.name)?;
+                self.sight(name, |this| this.types.span(ty, value));
+                Some(value)
+            }
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-//! Bytes to text.
+//! Bytes to text, and back.
 
 use std::fmt;
 
@@ -39,6 +39,17 @@ pub fn decode(bytes: impl Into<Vec<u8>>) -> Result<String, DecodeError> {
         offset: error.utf8_error().valid_up_to(),
         guess: if error.as_bytes().contains(&0) { "binary data" } else { "Latin-1 or another legacy encoding" },
     })
+}
+
+/// The text, in the encoding and with the byte-order mark of `original`, which [`decode`] has read.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let units = || std::iter::once(0xFEFF).chain(text.encode_utf16());
+    match original {
+        [0xFF, 0xFE, ..] => units().flat_map(u16::to_le_bytes).collect(),
+        [0xFE, 0xFF, ..] => units().flat_map(u16::to_be_bytes).collect(),
+        [0xEF, 0xBB, 0xBF, ..] => [&original[..3], text.as_bytes()].concat(),
+        _ => text.into(),
+    }
 }
 
 fn unreadable(guess: &'static str) -> DecodeError {

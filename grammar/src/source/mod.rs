@@ -5,7 +5,7 @@ mod loader;
 
 use std::sync::{Arc, OnceLock};
 
-pub use decode::{DecodeError, decode};
+pub use decode::{DecodeError, decode, encode_like};
 pub(crate) use loader::tidy;
 pub use loader::{DiskLoader, Loader, MAX_FILE_BYTES, MemoryLoader, Root, read_limited};
 
@@ -82,12 +82,25 @@ impl Sources {
     /// The number and the extent, without its ending, of the line in which the span starts.
     pub fn line(&self, span: Span) -> (usize, Span) {
         let Some(file) = self.0.get(span.file.index()) else { return (1, Span { start: 0, end: 0, ..span }) };
-        let starts = file.line_starts.get_or_init(|| line_starts(&file.text));
+        let starts = file.line_starts();
         let number = starts.partition_point(|&start| start <= span.start);
         let start = starts[number - 1];
         let next = starts.get(number).map_or(file.text.len(), |&next| next as usize);
         let length = file.text[start as usize..next].trim_end_matches(['\n', '\r']).len();
         (number, Span { file: span.file, start, end: start + length as u32 })
+    }
+
+    /// The extent of a line, counting from 1. Past the last one, it is the end of the text.
+    pub fn numbered_line(&self, file: FileId, number: usize) -> Span {
+        let end = self.text(file).len() as u32;
+        let start = self.0.get(file.index()).and_then(|file| file.line_starts().get(number.saturating_sub(1)));
+        start.map_or(Span { file, start: end, end }, |&start| self.line(Span { file, start, end: start }).1)
+    }
+}
+
+impl File {
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| line_starts(&self.text))
     }
 }
 

@@ -22,7 +22,7 @@ use super::sets::condition;
 pub(crate) use measures::profiles;
 pub(crate) use sets::Sets;
 pub(crate) use verdicts::Verdicts;
-pub(super) use verdicts::verdict_detail;
+pub(super) use verdicts::{members, verdict_detail};
 
 /// Colours text, or leaves it plain. Pad a text before painting it.
 #[derive(Clone, Copy)]

@@ -146,7 +146,7 @@ fn counterexample(model: &Model, found: &Counterexample, claim: Claim) -> String
     format!("{finding} {}", circumstances(model, found.route, &found.matters)).trim_end().to_owned()
 }
 
-fn members(model: &Model, members: &[ActorId]) -> String {
+pub(crate) fn members(model: &Model, members: &[ActorId]) -> String {
     let mut shown: Vec<_> = members.iter().take(MOST_MEMBERS).map(|&actor| actor_label(model, actor)).collect();
     if members.len() > MOST_MEMBERS {
         shown.push(format!("and {} more", grouped(members.len() - MOST_MEMBERS)));

@@ -1,4 +1,4 @@
-//! The file that a report goes to.
+//! A file that a command writes.
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -38,17 +38,30 @@ impl<'a> Destination<'a> {
     }
 
     /// Writes the file whole or not at all.
-    pub(super) fn write(&self, page: &str) -> Result<(), Diagnostic> {
+    pub(super) fn write(&self, bytes: &[u8]) -> Result<(), Diagnostic> {
+        self.put(bytes, true)
+    }
+
+    /// [`Self::write`], unless the file exists.
+    pub(super) fn create(&self, bytes: &[u8]) -> Result<(), Diagnostic> {
+        self.put(bytes, false)
+    }
+
+    fn put(&self, bytes: &[u8], may_replace: bool) -> Result<(), Diagnostic> {
         let write = || {
             // Unlike a default temporary file, this one gets the permissions of any other.
             let folder = self.real.parent().unwrap_or(&self.real);
             let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
             if let Ok(replaced) = fs::metadata(&self.real) {
+                if !may_replace || replaced.permissions().readonly() {
+                    return Err(io::Error::other(if may_replace { "it is read-only" } else { "it exists already" }));
+                }
                 file.as_file().set_permissions(replaced.permissions())?;
             }
-            file.write_all(page.as_bytes())?;
+            file.write_all(bytes)?;
             file.as_file().sync_all()?;
-            file.persist(&self.real).map(drop).map_err(|failure| failure.error)
+            let persisted = if may_replace { file.persist(&self.real) } else { file.persist_noclobber(&self.real) };
+            persisted.map(drop).map_err(|failure| failure.error)
         };
         write().map_err(|error| unwritable(self.named, &error))
     }

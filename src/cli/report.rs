@@ -1,7 +1,5 @@
 //! `authlens report`.
 
-mod destination;
-
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +8,7 @@ use authlens_grammar::{Diagnostic, Model};
 use authlens_solver::{Budget, Error, Kind, Obligation, Query, Scenario, Search, Verdict, Witnesses, in_order};
 use clap::Args;
 
+use super::destination::Destination;
 use super::input;
 use super::options::Format;
 use super::scenario::{self, Configured, ScenarioOptions};
@@ -19,7 +18,6 @@ use crate::render::html::{self, Chapter, Entry, Page};
 use crate::render::json::Document;
 use crate::render::sets::Answer;
 use crate::render::{Decision, text};
-use destination::Destination;
 
 #[derive(Args)]
 pub(super) struct Report {
@@ -73,7 +71,7 @@ impl Report {
             session.result(page.as_bytes());
             return Ok(());
         };
-        destination.write(&page)?;
+        destination.write(page.as_bytes())?;
         let file = self.output.display().to_string();
         if let Some(document) = session.document() {
             document.add_field("file", file.into());

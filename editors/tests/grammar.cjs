@@ -1,0 +1,38 @@
+// Runs the TextMate grammar in VS Code's own tokeniser.
+const assert = require("node:assert/strict");
+const { readFileSync } = require("node:fs");
+const path = require("node:path");
+const oniguruma = require("vscode-oniguruma");
+const textmate = require("vscode-textmate");
+
+const read = (file) => readFileSync(path.join(__dirname, file), "utf8");
+
+async function main() {
+  await oniguruma.loadWASM(readFileSync(require.resolve("vscode-oniguruma/release/onig.wasm")));
+  const loadGrammar = async () => JSON.parse(read("../vscode/syntaxes/auth.tmLanguage.json"));
+  const grammar = await new textmate.Registry({ onigLib: Promise.resolve(oniguruma), loadGrammar }).loadGrammar(
+    "source.auth",
+  );
+  const kinds = (line) => {
+    const tokens = grammar.tokenizeLine(line, textmate.INITIAL).tokens.filter((token) => token.scopes.length > 1);
+    return tokens
+      .map((token) => `${line.slice(token.startIndex, token.endIndex)}:${token.scopes.at(-1).split(".")[0]}`)
+      .join(" ");
+  };
+
+  const keywords = read("../../grammar/src/name.rs")
+    .match(/KEYWORDS[^=]*= \[([^\]]*)\]/)[1]
+    .match(/\w+/g);
+  assert.ok(keywords.length > 40);
+  for (const word of keywords) {
+    assert.match(kinds(word), /^\w+:(storage|keyword|support|constant)$/);
+    for (const name of [`${word}-1`, `my-${word}`, `é${word}`, `${word}_`, `\`${word}\``]) {
+      assert.equal(kinds(name), `${name}:variable`);
+    }
+  }
+  assert.equal(kinds('import "a//b" // c'), 'import:storage "a//b":string // c:comment');
+  assert.equal(kinds("stage eu-1 = f(t[2])"), "stage:storage eu-1:entity =:keyword f:entity t:variable 2:constant");
+  assert.equal(kinds("0..1_000 2.5"), "0:constant ..:keyword 1_000:constant 2.5:constant");
+}
+
+main();
