@@ -1,0 +1,20 @@
+//! Whatever the importer accepts becomes a valid model, and whatever it refuses can be shown.
+
+#![no_main]
+
+#[path = "../../src/open_psa/mod.rs"]
+mod open_psa;
+
+use authlens_grammar::{Extras, MemoryLoader, Root, check, read};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    match open_psa::import(vec![("tree.xml".to_owned(), bytes.to_vec())]) {
+        Ok(text) => {
+            let root = Root::Text { name: "tree.auth".to_owned(), bytes: text.into_bytes() };
+            if let Err(failure) = check(&read(root, &MemoryLoader::default()), &Extras::default()) {
+                panic!("{failure}");
+            }
+        }
+        Err(failure) => assert!(!failure.to_string().is_empty()),
+    }
+});
