@@ -87,7 +87,7 @@ impl Gate {
     }
 
     /// The arguments that the policy checks in this tool. One that the tool lacks is probably misspelt.
-    pub fn checked_arguments(&self, tool: &str) -> BTreeSet<&str> {
+    pub(crate) fn checked_arguments(&self, tool: &str) -> BTreeSet<&str> {
         let paths = self.policy.tool(tool).into_iter().flat_map(|tool| {
             tool.targets
                 .keys()

@@ -31,10 +31,8 @@ pub use format::format;
 pub use imports::{Import, Program, read};
 pub use model::Model;
 pub use name::{KEYWORDS, normalize_name, quote_name};
-pub use parser::MAX_NESTING;
-pub use resolve::{Extras, MAX_ACTORS, check, check_with_index};
+pub use resolve::{Extras, check, check_with_index};
 pub use source::{DiskLoader, FileId, Loader, MemoryLoader, Root, Sources, Span};
-pub use value::MAX_INTEGER;
 
 /// Runs one level of a recursion whose depth only the limit on nesting bounds.
 fn nested<T>(level: impl FnOnce() -> T) -> T {

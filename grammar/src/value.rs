@@ -6,7 +6,7 @@ use crate::model::{Type, Value};
 use crate::name::{normalize_name, quote_name};
 
 /// The largest integer that a model may write.
-pub const MAX_INTEGER: u64 = 1_000_000_000_000_000_000;
+pub(crate) const MAX_INTEGER: u64 = 1_000_000_000_000_000_000;
 
 /// Reads ASCII digits with single `_` between them. `None` for anything else, or past [`MAX_INTEGER`].
 pub(crate) fn parse_integer(text: &str) -> Option<u64> {

@@ -13,7 +13,7 @@ pub use store::{StoreError, Stored};
 use crate::facts::{Effect, Secrecy};
 use crate::text::marks::for_each_mark;
 
-pub const MAX_HISTORY_BYTES: usize = 64 << 20;
+pub(crate) const MAX_HISTORY_BYTES: usize = 64 << 20;
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 
 /// One thing that happened in a conversation.

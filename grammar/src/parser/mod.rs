@@ -13,7 +13,6 @@ lalrpop_util::lalrpop_mod!(
 );
 
 use lalrpop_util::ParseError;
-pub use nesting::MAX_NESTING;
 pub(crate) use tokens::intern_spelling;
 
 use crate::ast::{Extent, Tree};

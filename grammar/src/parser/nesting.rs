@@ -3,7 +3,7 @@
 use crate::lexer::Token;
 
 /// Each bracket, `not` and `implies` is a level.
-pub const MAX_NESTING: u32 = 500;
+pub(crate) const MAX_NESTING: u32 = 500;
 
 #[derive(Default)]
 pub(super) struct Nesting {

@@ -8,7 +8,7 @@ use crate::model::*;
 use crate::source::Span;
 
 /// Principals and roles, instances included.
-pub const MAX_ACTORS: u32 = 1_000_000;
+pub(crate) const MAX_ACTORS: u32 = 1_000_000;
 
 /// Stands for a body until the second pass resolves it.
 const fn later<T>() -> Id<T> {

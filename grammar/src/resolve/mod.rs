@@ -29,7 +29,6 @@ use crate::model::Model;
 use crate::parser::{Goal, intern_spelling, parse};
 use crate::sorts::{Dependencies, Mention, Owner, Place};
 use crate::source::{FileId, MAX_FILE_BYTES, Sources, Span};
-pub use declare::MAX_ACTORS;
 use lookup::Locals;
 use reach::Reach;
 use scope::Scope;

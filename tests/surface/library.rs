@@ -1,0 +1,65 @@
+//! Every signature and trait of the crate. The test is that this file compiles.
+
+#![allow(dead_code)]
+
+use std::fmt::{Debug, Display};
+use std::hash::Hash;
+use std::path::Path;
+use std::time::Duration;
+
+use authlens::*;
+
+fn model(model: &Model) -> Result<Analysis, Error> {
+    let _: [Result<Model, Error>; 3] = [Model::load("a"), Model::load(Path::new("a")), Model::parse("name", "text")];
+    let _: [Vec<&str>; 3] = [model.configs().collect(), model.outcomes().collect(), model.assertions().collect()];
+    let _: Vec<String> = model.principals().collect();
+    let scenario: Scenario = Scenario::config("a").set("b", 1).set(String::new(), true).given("c");
+    let budget: Budget = Budget::default().timeout(Duration::ZERO).memory_limit(1_u64).threads(1_usize);
+    model.analyze(&scenario, &budget)
+}
+
+fn analysis(analysis: &Analysis) -> Result<(Measures, Verdict), Error> {
+    let query: Query = Query::new().limit(1_usize).max_size(1_usize).with("a").without(String::new());
+    let [_, mut sets]: [Coalitions; 2] = [analysis.coalitions("x", &query)?, analysis.blockers("x", &query)?];
+    let _: Option<Coalition> = sets.next();
+    let [_, count]: [Count; 2] = [analysis.count("x", &query)?, analysis.count_blockers("x", &query)?];
+    let _: (Option<u64>, Count) = (count.to_u64(), Count::from(1_u64));
+    let _: [bool; 2] = [analysis.suffices("x", ["a"])?, analysis.suffices("x", vec![String::new()])?];
+    Ok((analysis.measures()?, analysis.prove("a")?))
+}
+
+fn answers(measures: &Measures, verdict: &Verdict, found: &Counterexample) {
+    let _: (Option<f64>, Option<f64>, usize) =
+        (measures.system_authority(), measures.separation(), measures.unrealizable());
+    let _: Vec<(usize, usize)> = measures.by_min_size().collect();
+    let _: Vec<(&str, Option<f64>)> = measures.principal_authority().collect();
+    let _: bool =
+        verdict.holds() || matches!(verdict, Verdict::Holds | Verdict::Vacuous | Verdict::Fails(Counterexample { .. }));
+    let _: (&str, Option<&str>, Option<&str>) = (found.outcome(), found.value("a"), found.route());
+    let _: Vec<(&str, &str)> = found.state().collect();
+    let set: &Coalition = found.members();
+    let _: (bool, bool, usize, usize) = (set.contains("a"), set.is_empty(), set.len(), set.members().len());
+    let _: Vec<&str> = set.members().collect();
+}
+
+fn errors(error: &Error, one: &Diagnostic) {
+    let _: [ErrorKind; 5] =
+        [error.kind(), ErrorKind::Invalid, ErrorKind::Timeout, ErrorKind::Memory, ErrorKind::Internal];
+    let _: &[Diagnostic] = error.diagnostics();
+    let _: (&str, &str, Option<&str>, Option<&str>) = (one.code(), one.message(), one.help(), one.file());
+    let _: Option<(usize, usize)> = one.position();
+}
+
+fn traits() {
+    fn shared<T: Debug + Send + Sync + 'static>() {}
+    fn cloned<T: Clone>() {}
+    fn optional<T: Default>() {}
+    fn value<T: Clone + Display + Eq + Hash>() {}
+    fn error<T: std::error::Error>() {}
+    shared::<(Model, Analysis, Scenario, Budget, Query, Coalition, Count, Measures, Verdict, Error, Diagnostic)>();
+    cloned::<(Model, Scenario, Budget, Query, Measures, Verdict, ErrorKind)>();
+    optional::<(Scenario, Budget, Query)>();
+    value::<Coalition>();
+    value::<Count>();
+    error::<Error>();
+}
