@@ -43,6 +43,15 @@ fn fault_in_shell(_: &str, _: &Path) -> Option<String> {
 }
 
 #[test]
+fn the_readme_quotes_the_bank() {
+    let excerpt = include_str!("../../README.md").split("```text").nth(1).unwrap().split("```").next().unwrap();
+    let bank = include_str!("../../examples/bank.auth");
+    for line in excerpt.lines() {
+        assert!(bank.lines().any(|real| real == line), "{line}");
+    }
+}
+
+#[test]
 fn every_sample_is_the_real_output() {
     let (mut samples, mut wrong) = (0, String::new());
     for page in [files_in(".", "md"), files_in("docs", "md")].concat() {
