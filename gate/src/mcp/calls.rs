@@ -122,7 +122,7 @@ impl Relay {
             ("requestState", server_state),
             ("inputResponses", responses),
         ]);
-        self.request("tools/call", params, Purpose::Call(caller, running));
+        self.request("tools/call", params, Purpose::Call(Box::new(caller), running));
     }
 
     /// An ask that comes to nothing is logged as declined.

@@ -73,7 +73,7 @@ struct Sent {
 }
 
 enum Purpose {
-    Call(Caller, Running),
+    Call(Box<Caller>, Running),
     Other {
         client_id: Value,
         method: &'static str,

@@ -71,8 +71,13 @@ impl<'t> Reader<'t> {
     }
 
     fn formula(&mut self, meter: &mut Meter) -> Result<Vec<i32>, Exit> {
+        self.has_more();
+        let first_line = self.line;
         let header = (self.skips("p") && self.skips("cnf")).then(|| self.number().zip(self.number())).flatten();
-        let (variables, clauses) = header.ok_or_else(|| self.expected("`p cnf VARIABLES CLAUSES`"))?;
+        // Readers differ on whether a word that shares the header's line is a literal.
+        let header = header.filter(|_| self.line == first_line && (!self.has_more() || self.starts_line));
+        let (variables, clauses) =
+            header.ok_or_else(|| self.expected("`p cnf VARIABLES CLAUSES` on a line of its own"))?;
         let (mut literals, mut read) = (Vec::new(), 0_i64);
         while self.has_more() {
             self.clause(&mut literals, meter)?;

@@ -99,6 +99,14 @@ mod tests {
     }
 
     #[test]
+    fn a_header_has_a_line_of_its_own() {
+        for formula in ["p cnf 2 2 0\n-1 -2 0\n", "p cnf 2 1 -1\n0\n", "p cnf\n2 1\n0\n"] {
+            assert!(matches!(checked(formula, "0"), Err(Flaw::Malformed { part: Part::Formula, .. })), "{formula}");
+        }
+        assert_eq!(checked("c note\n\np cnf 2 1 \r\n0", "0"), Ok(()));
+    }
+
+    #[test]
     fn the_budget_ends_a_check() {
         let budget = Budget::new(Some(Duration::ZERO), None, None);
         let result = check_refutation(SQUARE.as_bytes(), b"1 0\n0\n", &budget);
