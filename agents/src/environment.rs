@@ -34,6 +34,11 @@ impl Environment {
         }
     }
 
+    /// [`Self::resolve`], with `folder` in the project's place.
+    pub(crate) fn resolve_from(&self, folder: &Path, path: &str) -> PathBuf {
+        if path.starts_with('~') { self.resolve(path) } else { normalize(&folder.join(path)) }
+    }
+
     /// The shortest way to write an absolute path, which [`resolve`](Self::resolve) reads back.
     pub fn show(&self, path: &Path) -> String {
         match (path.strip_prefix(&self.project), path.strip_prefix(&self.home)) {

@@ -34,6 +34,11 @@ pub(crate) struct File {
 }
 
 impl File {
+    /// The fault, for a product that a byte-order mark stops too.
+    pub(crate) fn fault_or_bom(&self) -> Option<String> {
+        self.fault.clone().or_else(|| self.has_bom.then(|| "it starts with a byte-order mark".to_owned()))
+    }
+
     /// A span from byte offsets in `text`.
     pub(crate) fn span(&self, bytes: std::ops::Range<usize>) -> Span {
         let at = |offset: usize| self.text.floor_char_boundary(offset) as u32;

@@ -104,6 +104,16 @@ pub struct Finding {
     pub remedy: Option<Remedy>,
 }
 
+impl Facts {
+    /// The commands that allow rules name.
+    pub(crate) fn allowed_commands(&self) -> impl Iterator<Item = &str> {
+        self.rules.iter().filter_map(|rule| match (&rule.intent, rule.decision) {
+            (Some(Action::Run(command)), Decision::Allow) => Some(command.as_str()),
+            _ => None,
+        })
+    }
+}
+
 impl Finding {
     pub(crate) fn new(code: &'static str, span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
         Finding { code, message: message.into(), span, help: help.into(), action: None, remedy: None }

@@ -31,11 +31,7 @@ pub(crate) struct Search<'s> {
 
 impl<'s> Search<'s> {
     pub(crate) fn new(product: &'s dyn Product, environment: &'s Environment, secrets: &Secrets) -> Self {
-        let allowed = product.facts().rules.iter().filter_map(|rule| match (&rule.intent, rule.decision) {
-            (Some(Action::Run(command)), Decision::Allow) if !secrets.are_in(command) => Some(command.as_str()),
-            _ => None,
-        });
-        let allowed: Vec<&str> = allowed.collect();
+        let allowed: Vec<&str> = product.facts().allowed_commands().filter(|line| !secrets.are_in(line)).collect();
         // A few commands for each file are enough, however many rules there are.
         let mut scripts = ways::scripts(allowed.iter().copied());
         let mut kept = std::collections::HashMap::new();

@@ -35,3 +35,8 @@ impl Kind {
         }
     }
 }
+
+/// `list` has spaces between its words.
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}

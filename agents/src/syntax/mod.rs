@@ -6,4 +6,4 @@ pub(crate) mod shell;
 pub(crate) mod toml;
 mod tree;
 
-pub(crate) use tree::{Entry, Fault, Node, Value};
+pub(crate) use tree::{Entry, Fault, Node, Value, start_of};

@@ -37,6 +37,11 @@ pub(crate) struct Fault {
     pub(crate) message: String,
 }
 
+/// The empty span where another starts.
+pub(crate) fn start_of(span: Span) -> Span {
+    Span { end: span.start, ..span }
+}
+
 impl Entry {
     /// From the key to the end of its value.
     pub(crate) fn span(&self) -> Span {
@@ -82,6 +87,24 @@ impl Node {
     /// The node at a path of keys.
     pub(crate) fn get(&self, path: &[&str]) -> Option<&Node> {
         path.iter().try_fold(self, |node, key| node.entry(key).map(|entry| &entry.node))
+    }
+
+    pub(crate) fn entry_at(&self, path: &[&str]) -> Option<&Entry> {
+        let (last, holder) = path.split_last()?;
+        self.get(holder)?.entry(last)
+    }
+
+    pub(crate) fn entries_at(&self, path: &[&str]) -> &[Entry] {
+        self.get(path).map_or(&[], Node::entries)
+    }
+
+    pub(crate) fn items_at(&self, path: &[&str]) -> &[Node] {
+        self.get(path).map_or(&[], Node::items)
+    }
+
+    /// A whole number that is not negative.
+    pub(crate) fn is_count(&self) -> bool {
+        matches!(self.value, Value::Number(count) if count >= 0.0 && count.fract() == 0.0)
     }
 
     pub(crate) fn text(&self) -> Option<&str> {

@@ -1,6 +1,7 @@
 //! What Claude Code knows of a simple command without any rule.
 
 use super::wildcard::CommandPattern;
+use crate::products::is_among;
 use crate::syntax::shell::{Command, Word};
 
 /// The documentation gives only part of each of these two lists.
@@ -15,10 +16,6 @@ const FIND_ACTIONS: &str = "-exec -execdir -ok -okdir -delete -fprint -fprint0 -
 const FILE_COMMANDS: &str = "mkdir touch rm rmdir mv cp sed";
 const INTERPRETERS: &str = "sh bash zsh fish python python2 python3 node deno tsx ruby perl php lua";
 const RUNNERS: [&str; 6] = ["npx", "bunx", "npm run", "yarn run", "pnpm run", "bun run"];
-
-pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
 
 /// A command, seen through its assignments and wrappers.
 pub(super) struct Part<'c> {

@@ -40,7 +40,7 @@ impl PathPattern {
     pub(super) fn of_sandbox(written: &str, anchor: &Path, environment: &Environment) -> Self {
         let literal = written.find(SPECIAL).map_or(written.len(), |at| written[..at].rfind('/').map_or(0, |at| at + 1));
         let (folder, rest) = written.split_at(literal);
-        let base = if folder.starts_with('~') { environment.resolve(folder) } else { normalize(&anchor.join(folder)) };
+        let base = environment.resolve_from(anchor, folder);
         PathPattern::new(&base, if rest.is_empty() { "**" } else { rest })
     }
 

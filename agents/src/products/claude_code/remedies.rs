@@ -86,7 +86,8 @@ impl ClaudeCode {
 
     fn written(&self, rule: &Rule) -> Option<(&Layer, &str)> {
         let layer = self.settings.layers.get(rule.layer)?;
-        let node = layer.list(&["permissions", rule.decision.name()]).iter().find(|node| node.span == rule.span)?;
+        let node =
+            layer.root.items_at(&["permissions", rule.decision.name()]).iter().find(|node| node.span == rule.span)?;
         Some((layer, node.text()?))
     }
 

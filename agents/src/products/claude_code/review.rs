@@ -1,12 +1,12 @@
 //! Rules that load, but do not do what they seem to.
 
 use super::ClaudeCode;
-use super::commands::is_among;
 use super::rule::{Rule, Subject, names_tool, quoted};
 use super::settings::Scope;
 use super::wildcard::{CommandPattern, matches_host};
 use crate::call::host_of;
 use crate::product::{Decision, Finding};
+use crate::products::is_among;
 
 /// The documented ones, then those of older releases.
 const TOOLS: &str = "Agent Artifact AskUserQuestion Bash Cd CronCreate CronDelete CronList Edit EndConversation \

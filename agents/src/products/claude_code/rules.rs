@@ -17,7 +17,7 @@ impl Rules {
         let mut rules = Vec::new();
         for (position, layer) in settings.layers.iter().enumerate() {
             for decision in [Decision::Deny, Decision::Ask, Decision::Allow] {
-                let list = layer.entry(&["permissions", decision.name()]);
+                let list = layer.root.entry_at(&["permissions", decision.name()]);
                 let Some(list) = list.filter(|list| !list.node.items().is_empty()) else { continue };
                 let mut skip =
                     |why: &str, help: &str| findings.push(Finding::new("ignored-key", list.key_span, why, help));

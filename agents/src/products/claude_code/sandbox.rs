@@ -58,7 +58,8 @@ impl Sandbox {
 
         let paths = |key: &str| -> Vec<PathPattern> {
             let of_layers = settings.layers.iter().flat_map(|layer| {
-                let credentials = layer.list(&["sandbox", "credentials", "files"]).iter().filter(|_| key == "denyRead");
+                let credentials =
+                    layer.root.items_at(&["sandbox", "credentials", "files"]).iter().filter(|_| key == "denyRead");
                 let denied = credentials.filter(|it| it.get(&["mode"]).and_then(|mode| mode.text()) == Some("deny"));
                 let written = layer.texts(&["sandbox", "filesystem", key]);
                 let written = written.chain(denied.filter_map(|it| it.get(&["path"])?.text()));

@@ -1,11 +1,9 @@
 //! The values that Claude Code refuses, and the keys that it passes over. Only keys that bear on authority are checked.
 
-use authlens_grammar::Span;
-
 use super::modes::Mode;
 use super::settings::Scope;
 use crate::product::Finding;
-use crate::syntax::{Entry, Fault, Node, Value};
+use crate::syntax::{Entry, Fault, Node, Value, start_of};
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -81,9 +79,7 @@ impl Shape {
 }
 
 fn entry<'n>(root: &'n Node, dotted: &str) -> Option<&'n Entry> {
-    let keys: Vec<&str> = dotted.split('.').collect();
-    let (last, holder) = keys.split_last()?;
-    root.get(holder)?.entry(last)
+    root.entry_at(&dotted.split('.').collect::<Vec<_>>())
 }
 
 /// What is left of a file. A wrong value voids it; in a managed file, only its top-level key.
@@ -93,7 +89,7 @@ pub(super) fn check(mut root: Node, scope: Scope, findings: &mut Vec<Finding>) -
         let Some((span, expected)) = wrong else { continue };
         let message = format!("`{dotted}` must be {expected}");
         if scope != Scope::Managed {
-            return Err(Fault { span: Span { end: span.start, ..span }, message });
+            return Err(Fault { span: start_of(span), message });
         }
         let top = dotted.split('.').next().unwrap_or(dotted);
         findings.push(Finding::new("ignored-key", span, format!("this value voids all of `{top}` here"), message));
@@ -118,7 +114,7 @@ fn misplaced(root: &Node) -> Vec<Finding> {
     let mut findings = Vec::new();
     for holder in ["", "permissions.", "sandbox.", "sandbox.filesystem.", "sandbox.network."] {
         let keys: Vec<&str> = holder.split_terminator('.').collect();
-        for entry in root.get(&keys).map_or(&[][..], Node::entries) {
+        for entry in root.entries_at(&keys) {
             let (key, dotted) = (&entry.key, format!("{holder}{}", entry.key));
             let mut known = SHAPES.iter().map(|&(known, _)| known);
             if known.clone().any(|known| known == dotted) {

@@ -27,7 +27,8 @@ pub(super) fn blocked(
     let is_in_project = |server: &&str| project.get(&["mcpServers", server]).is_some();
     let mut blocked = Vec::new();
     for layer in &settings.layers {
-        let denied = layer.list(&["deniedMcpServers"]).iter().filter_map(|entry| entry.get(&["serverName"])?.text());
+        let denied =
+            layer.root.items_at(&["deniedMcpServers"]).iter().filter_map(|entry| entry.get(&["serverName"])?.text());
         blocked.extend(layer.texts(&["disabledMcpjsonServers"]).filter(is_in_project).chain(denied).map(str::to_owned));
     }
     if project.get(&["mcpServers"]).is_some_and(|servers| !servers.entries().is_empty()) {

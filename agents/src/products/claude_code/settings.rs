@@ -36,17 +36,8 @@ pub(super) struct Layer {
 }
 
 impl Layer {
-    pub(super) fn entry(&self, keys: &[&str]) -> Option<&Entry> {
-        let (last, holder) = keys.split_last()?;
-        self.root.get(holder)?.entry(last)
-    }
-
-    pub(super) fn list(&self, keys: &[&str]) -> &[Node] {
-        self.root.get(keys).map_or(&[], Node::items)
-    }
-
     pub(super) fn texts(&self, keys: &[&str]) -> impl Iterator<Item = &str> + use<'_> {
-        self.list(keys).iter().filter_map(Node::text)
+        self.root.items_at(keys).iter().filter_map(Node::text)
     }
 
     /// A project's allow rules and folders wait until the user trusts it.
@@ -107,7 +98,7 @@ impl Settings {
 
     /// Each file's entry at these keys, the highest precedence first.
     pub(super) fn entries(&self, keys: &[&str]) -> Vec<(Scope, &Entry)> {
-        self.layers.iter().rev().filter_map(|layer| Some((layer.scope, layer.entry(keys)?))).collect()
+        self.layers.iter().rev().filter_map(|layer| Some((layer.scope, layer.root.entry_at(keys)?))).collect()
     }
 
     /// The entry that decides, of the files that may set it.

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use authlens_grammar::{FileId, Span};
+use authlens_grammar::FileId;
 
 use super::schema;
 use crate::environment::Environment;
 use crate::files::{File, Files};
 use crate::product::{Facts, Finding};
 use crate::syntax::{Node, toml};
+
+pub(super) const REFUSED: &str = "Codex does not start, and the verdicts are those without this file";
 
 /// The values of `--mode` that stand for flags, with the settings that those give.
 const MODES: [(&str, &str); 8] = [
@@ -105,7 +107,7 @@ impl Layers {
 
     fn add(&mut self, file: Option<File>, is_project: bool, facts: &mut Facts) {
         let Some(file) = file else { return };
-        let written = document(&file, "Codex does not start, and the verdicts are those without this file", facts);
+        let written = document(&file, REFUSED, facts);
         let mut tree = written.clone().unwrap_or_else(Node::empty_map);
         schema::clean(&mut tree, is_project, facts);
         self.merged.merge(tree.clone());
@@ -139,12 +141,8 @@ impl Layers {
     /// A path in a file counts from that file's folder.
     pub(super) fn path_at(&self, node: &Node, environment: &Environment) -> Option<PathBuf> {
         let folder = self.all.iter().find(|layer| layer.id == node.span.file)?.path.parent()?;
-        Some(resolve_from(folder, node.text()?, environment))
+        Some(environment.resolve_from(folder, node.text()?))
     }
-}
-
-pub(super) fn resolve_from(folder: &Path, path: &str, environment: &Environment) -> PathBuf {
-    if path.starts_with('~') { environment.resolve(path) } else { crate::environment::normalize(&folder.join(path)) }
 }
 
 pub(super) fn system_folder(environment: &Environment) -> Option<PathBuf> {
@@ -168,11 +166,6 @@ pub(super) fn document(file: &File, consequence: &str, facts: &mut Facts) -> Opt
             None
         }
     }
-}
-
-/// The empty span where another starts.
-pub(super) fn start_of(span: Span) -> Span {
-    Span { end: span.start, ..span }
 }
 
 fn pass_over(folder: &Path, environment: &Environment, files: &mut Files, facts: &mut Facts) {

@@ -3,10 +3,9 @@
 use authlens_grammar::Span;
 
 use super::Codex;
-use super::layers::start_of;
 use crate::action::Action;
 use crate::product::{Decision, Finding, Judgement, Rule};
-use crate::syntax::{Entry, Node};
+use crate::syntax::{Entry, Node, start_of};
 
 impl Codex {
     /// `None` if nothing can provide that server.
@@ -36,12 +35,12 @@ impl Codex {
     /// The settings that name a tool.
     pub(super) fn mcp_rules(&self) -> Vec<Rule> {
         let mut rules = Vec::new();
-        for server in self.layers.merged.get(&["mcp_servers"]).map_or(&[][..], Node::entries) {
+        for server in self.layers.merged.entries_at(&["mcp_servers"]) {
             let intent = |tool: &str| Some(Action::Mcp { server: server.key.clone(), tool: tool.to_owned() });
-            for tool in server.node.get(&["disabled_tools"]).map_or(&[][..], Node::items) {
+            for tool in server.node.items_at(&["disabled_tools"]) {
                 rules.push(Rule { span: tool.span, decision: Decision::Deny, intent: tool.text().and_then(intent) });
             }
-            for tool in server.node.get(&["tools"]).map_or(&[][..], Node::entries) {
+            for tool in server.node.entries_at(&["tools"]) {
                 let prompt = tool.node.entry("approval_mode").filter(|mode| mode.node.text() == Some("prompt"));
                 rules.extend(prompt.map(|it| Rule {
                     span: it.span(),

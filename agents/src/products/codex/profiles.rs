@@ -70,7 +70,7 @@ impl Profile {
     }
 
     pub(super) fn sandbox(&self, environment: &Environment, findings: &mut Vec<Finding>) -> Result<Sandbox, Refusal> {
-        let entries = |key| self.table.get(&[key]).map_or(&[][..], Node::entries);
+        let entries = |key| self.table.entries_at(&[key]);
         let extra = entries("workspace_roots").iter().filter(|root| root.node.bool() == Some(true));
         let mut builder = Builder::new(environment, extra.map(|root| environment.resolve(&root.key)));
         if let Some(Node { value: Value::Number(depth), .. }) = self.table.get(&["filesystem", "glob_scan_max_depth"]) {

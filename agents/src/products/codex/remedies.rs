@@ -46,11 +46,9 @@ impl Codex {
             (2..=steps.len()).filter_map(|count| steps.iter().take(count).cloned().reduce(|all, step| all.and(&step)));
         let edits = steps.iter().cloned().chain(together).filter_map(|step| self.edit(&step));
         // Where a direct call gets through, `open` leaves out the scripts that would do as well.
-        let allowed = self.facts.rules.iter().filter_map(|rule| match (&rule.intent, rule.decision) {
-            (Some(Action::Run(line)), Decision::Allow) => Some(line.as_str()),
-            _ => None,
-        });
-        let scripts = ways::scripts(allowed).into_iter().map(|(line, _)| Call::shell(&line, Effects::default()));
+        let scripts = ways::scripts(self.facts.allowed_commands())
+            .into_iter()
+            .map(|(line, _)| Call::shell(&line, Effects::default()));
         let calls: Vec<Call> = open.iter().cloned().chain(scripts).collect();
         let Some(removal) = self.removal(&calls) else { return edits.collect() };
         let lesser = self.removal(open).filter(|lesser| lesser.files != removal.files);

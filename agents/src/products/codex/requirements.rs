@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use authlens_grammar::Span;
 
-use super::layers::{document, start_of, system_folder};
+use super::layers::{REFUSED, document, system_folder};
 use crate::environment::Environment;
 use crate::files::Files;
 use crate::product::{Decision, Facts, Finding};
-use crate::syntax::Node;
+use crate::syntax::{Node, start_of};
 
 pub(super) struct Requirements {
     pub(super) tree: Node,
@@ -19,18 +19,17 @@ pub(super) struct Requirements {
 
 impl Requirements {
     pub(super) fn read(environment: &Environment, files: &mut Files, facts: &mut Facts) -> Self {
-        const CONSEQUENCE: &str = "Codex does not start, and the verdicts are those without this file";
         let none = || Requirements { tree: Node::empty_map(), folder: PathBuf::new(), rules: Vec::new() };
         let Some(folder) = system_folder(environment) else { return none() };
         let file = files.open(environment, &folder.join("requirements.toml"));
-        let Some(tree) = file.and_then(|file| document(&file, CONSEQUENCE, facts)) else { return none() };
-        let written = tree.get(&["rules", "prefix_rules"]).map_or(&[][..], Node::items);
+        let Some(tree) = file.and_then(|file| document(&file, REFUSED, facts)) else { return none() };
+        let written = tree.items_at(&["rules", "prefix_rules"]);
         let rules = match written.iter().map(|node| rule(node).ok_or(node.span)).collect() {
             Ok(rules) => rules,
             Err(span) => {
                 let help = "write `{ pattern = [{ token = \"git\" }, { any_of = [\"push\"] }], decision = \"prompt\" }`, \
                             or \"forbidden\"";
-                let message = format!("this rule is not valid: {CONSEQUENCE}");
+                let message = format!("this rule is not valid: {REFUSED}");
                 facts.findings.push(Finding::new("rejected-file", start_of(span), message, help));
                 return none();
             }

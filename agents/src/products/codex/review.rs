@@ -7,7 +7,6 @@ use super::rules::{CommandRule, SHELLS};
 use super::sandbox::{Access, Mode};
 use crate::action::Action;
 use crate::product::{Decision, Finding, Rule};
-use crate::syntax::Node;
 
 /// Of the commands that one allow rule's alternatives spell.
 const MOST_SPELLINGS: usize = 64;
@@ -64,7 +63,7 @@ impl Codex {
         let has_exit = is_confined
             && !self.sandbox.denies_reads()
             && self.policy.rules.iter().any(|rule| rule.decision == Decision::Allow);
-        let servers = self.layers.merged.get(&["mcp_servers"]).map_or(&[][..], Node::entries);
+        let servers = self.layers.merged.entries_at(&["mcp_servers"]);
         let notes = [
             (
                 has_exit,

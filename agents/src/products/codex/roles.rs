@@ -27,7 +27,7 @@ pub(super) fn read(
 ) -> Result<Vec<Role>, String> {
     let found = layers.folders.iter().flat_map(|folder| files.list(&folder.join("agents"), "toml", true));
     let mut paths: BTreeMap<PathBuf, Option<&str>> = found.map(|path| (path, None)).collect();
-    let declared = layers.merged.get(&["agents"]).map_or(&[][..], Node::entries);
+    let declared = layers.merged.entries_at(&["agents"]);
     paths.extend(declared.iter().filter_map(|role| {
         Some((layers.path_at(role.node.get(&["config_file"])?, environment)?, Some(role.key.as_str())))
     }));

@@ -45,7 +45,7 @@ impl Policy {
         let paths: Vec<_> =
             layers.folders.iter().flat_map(|it| files.list(&it.join("rules"), "rules", false)).collect();
         for file in paths.iter().filter_map(|path| files.open(environment, path)) {
-            let fault = file.fault.clone().or(file.has_bom.then(|| "it starts with a byte-order mark".to_owned()));
+            let fault = file.fault_or_bom();
             match fault.map_or_else(|| Ok(rules_file::parse(&file.text)), Err) {
                 Ok(Ok(parsed)) => policy.add(file, parsed),
                 Ok(Err(Fault { trouble: Trouble::Unsupported, at, message })) => {

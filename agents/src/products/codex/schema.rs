@@ -1,8 +1,7 @@
 //! The keys that bear on what Codex may do: which values it refuses, and which keys it drops.
 
-use super::layers::start_of;
 use crate::product::{Facts, Finding};
-use crate::syntax::{Entry, Node, Value};
+use crate::syntax::{Entry, Node, Value, start_of};
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -205,9 +204,7 @@ fn expectation(shape: Shape, node: &Node) -> Option<String> {
         Shape::Table => (is_table, "a table".to_owned()),
         Shape::Flag => (node.bool().is_some(), "`true` or `false`".to_owned()),
         Shape::FlagOrTable => (is_table || node.bool().is_some(), "`true` or `false`".to_owned()),
-        Shape::Count => {
-            (matches!(node.value, Value::Number(n) if n >= 0.0 && n.fract() == 0.0), "a whole number".into())
-        }
+        Shape::Count => (node.is_count(), "a whole number".into()),
         Shape::Text => (node.text().is_some(), "a string".to_owned()),
         Shape::Texts => {
             let are_texts = node.items().iter().all(|item| item.text().is_some());

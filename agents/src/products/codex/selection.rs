@@ -1,13 +1,13 @@
 //! Which sandbox applies: that of `sandbox_mode`, of `default_permissions`, of the project's trust, or of the
 //! administrator.
 
-use super::layers::{Layers, Trust, start_of};
+use super::layers::{Layers, Trust};
 use super::profiles::{Profile, Refusal, built_in, split_top};
 use super::requirements::{Requirements, overruled};
 use super::sandbox::{Mask, Mode, Sandbox};
 use crate::environment::Environment;
 use crate::product::{Facts, Finding};
-use crate::syntax::{Entry, Node};
+use crate::syntax::{Entry, Node, start_of};
 
 const MODE: &str = "sandbox_mode";
 const PROFILE: &str = "default_permissions";
@@ -86,7 +86,7 @@ fn managed_choice<'r>(written: Option<&Entry>, requirements: &'r Requirements, f
 }
 
 fn managed_masks(requirements: &Requirements, environment: &Environment) -> Vec<Mask> {
-    let denied = requirements.tree.get(&["permissions", "filesystem", "deny_read"]).map_or(&[][..], Node::items);
+    let denied = requirements.tree.items_at(&["permissions", "filesystem", "deny_read"]);
     let masks = |(text, span): (&str, _)| {
         let (folder, rest) = split_top(text).map_or_else(
             || (requirements.folder.clone(), text.trim_start_matches("./")),

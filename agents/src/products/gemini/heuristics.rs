@@ -4,6 +4,7 @@ use super::rule::Mode;
 use super::words;
 use crate::environment::Environment;
 use crate::product::Decision::{self, Allow, Ask};
+use crate::products::is_among;
 use crate::syntax::shell::Script;
 
 const HARMLESS: &str = "echo expr false id pwd seq tr true uname which whoami";
@@ -22,16 +23,12 @@ pub(super) struct Heuristics {
     pub(super) is_trusted: bool,
 }
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|each| each == word)
-}
-
 pub(super) fn is_build_file(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|it| it.1.to_lowercase());
-    is_in(BUILD_FILES, name)
+    is_among(name, BUILD_FILES)
         || ["Dockerfile.", "Containerfile."].iter().any(|start| name.starts_with(start))
-        || extension.is_some_and(|extension| is_in("bazel bzl bzlmod cmake mk", &extension))
+        || extension.is_some_and(|extension| is_among(&extension, "bazel bzl bzlmod cmake mk"))
 }
 
 impl Heuristics {
@@ -74,7 +71,9 @@ impl Heuristics {
                     range.strip_suffix('p').is_some_and(is_range) && file.len() <= 1 && self.stay_inside(file)
                 }
                 ["cd"] => false,
-                [program, rest @ ..] => is_in(HARMLESS, program) || is_in(READERS, program) && self.stay_inside(rest),
+                [program, rest @ ..] => {
+                    is_among(program, HARMLESS) || is_among(program, READERS) && self.stay_inside(rest)
+                }
                 [] => false,
             }
     }
@@ -90,13 +89,14 @@ impl Heuristics {
 }
 
 fn runs_git(words: &[&str]) -> bool {
-    let commands = words.split(|word| is_in("sudo env time & | ; (", word));
+    let commands = words.split(|word| is_among(word, "sudo env time & | ; ("));
     let mut programs = commands.filter_map(|command| command.iter().find(|word| !word.contains('=')));
     programs.any(|program| program.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("git")))
 }
 
 fn is_dangerous(words: &[&str]) -> bool {
-    let has = |rest: &[&str], flags: &str| rest.iter().any(|word| is_in(flags, word.split('=').next().unwrap_or(word)));
+    let has =
+        |rest: &[&str], flags: &str| rest.iter().any(|word| is_among(word.split('=').next().unwrap_or(word), flags));
     let start = words.iter().take_while(|word| **word == "sudo").count();
     match &words[start..] {
         ["rm", "-f" | "-rf" | "-fr", ..] => true,
@@ -107,7 +107,7 @@ fn is_dangerous(words: &[&str]) -> bool {
         ["base64", rest @ ..] => has(rest, "--output") || rest.iter().any(|word| word.starts_with("-o")),
         ["git", rest @ ..] if has(rest, "--config-env") || rest.iter().any(|word| word.starts_with("-c")) => true,
         ["git", rest @ ..] => git_reading(rest).is_some_and(|(command, flags)| {
-            let lists = |flag: &&str| is_in(BRANCH_LISTINGS, flag) || flag.starts_with("--format=");
+            let lists = |flag: &&str| is_among(flag, BRANCH_LISTINGS) || flag.starts_with("--format=");
             has(flags, "--exec --ext-diff --output --paginate --textconv")
                 || command == "branch" && !flags.iter().all(lists)
         }),
@@ -123,8 +123,8 @@ fn git_reading<'w>(mut words: &'w [&'w str]) -> Option<(&'w str, &'w [&'w str])>
     loop {
         let (first, rest) = words.split_first()?;
         if !first.starts_with('-') {
-            return is_in("branch diff log show status", first).then_some((first, rest));
+            return is_among(first, "branch diff log show status").then_some((first, rest));
         }
-        words = rest.get(usize::from(is_in(GIT_VALUED, first))..)?;
+        words = rest.get(usize::from(is_among(first, GIT_VALUED))..)?;
     }
 }

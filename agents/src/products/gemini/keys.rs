@@ -3,7 +3,7 @@
 use super::names::{self, SHELL};
 use super::settings::texts;
 use crate::product::Finding;
-use crate::syntax::{Node, Value};
+use crate::syntax::{Node, Value, start_of};
 
 /// A path that does nothing, and what to write.
 const DEAD: [(&str, &str); 25] = [
@@ -68,7 +68,7 @@ pub(super) fn review(layer: &Node, findings: &mut Vec<Finding>) {
     }
     for node in LISTS.iter().filter_map(|path| layer.get(path)) {
         if !matches!(node.value, Value::List(_) | Value::Null) {
-            let span = authlens_grammar::Span { end: node.span.start, ..node.span };
+            let span = start_of(node.span);
             ignored(span, "this is not a list, so it is left out of the verdicts", "write it as `[\"...\"]`");
         }
     }

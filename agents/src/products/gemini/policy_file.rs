@@ -8,7 +8,7 @@ use super::rule::{Mode, Rule};
 use super::settings::texts;
 use crate::files::File;
 use crate::product::{Decision, Facts, Finding};
-use crate::syntax::{Entry, Node, Value, toml};
+use crate::syntax::{Entry, Node, Value, start_of, toml};
 
 const DECISIONS: [(&str, Decision); 3] =
     [("allow", Decision::Allow), ("ask_user", Decision::Ask), ("deny", Decision::Deny)];
@@ -41,12 +41,12 @@ pub(super) fn read(file: &File, tier: f64, facts: &mut Facts) -> Vec<Rule> {
             ));
         }
     }
-    let tables = root.get(&["rule"]).map_or(&[][..], Node::items);
+    let tables = root.items_at(&["rule"]);
     tables.iter().flat_map(|table| rules(table, tier, &mut facts.findings)).collect()
 }
 
 fn parse(file: &File) -> Result<Node, Flaw> {
-    if let Some(fault) = file.fault.clone().or(file.has_bom.then(|| "it starts with a byte-order mark".to_owned())) {
+    if let Some(fault) = file.fault_or_bom() {
         return Err((file.span(0..0), fault));
     }
     let root = toml::parse(file).map_err(|fault| (fault.span, fault.message))?;
@@ -60,7 +60,7 @@ fn parse(file: &File) -> Result<Node, Flaw> {
         };
         for table in tables {
             if let Some(missing) = required.iter().find(|key| table.entry(key).is_none()) {
-                return Err((Span { end: table.span.start, ..table.span }, format!("`{missing}` is missing")));
+                return Err((start_of(table.span), format!("`{missing}` is missing")));
             }
             for field in table.entries().iter().filter(|_| key == "rule") {
                 if let Some((false, expected)) = check_field(field) {
@@ -92,7 +92,7 @@ fn check_dialect(node: &Node, file: &File) -> Result<(), Flaw> {
             return inner.try_for_each(|inner| check_dialect(inner, file));
         }
     };
-    Err((Span { end: node.span.start, ..node.span }, why.to_owned()))
+    Err((start_of(node.span), why.to_owned()))
 }
 
 /// Whether the value is right, and what it should be. `None` for an unknown field.

@@ -111,7 +111,7 @@ pub(super) fn read(
 /// `None` for a remote agent, which has none of this machine's tools.
 fn define(file: &File, facts: &mut Facts) -> Result<Option<Subagent>, (Span, String)> {
     let start = file.span(0..0);
-    if let Some(fault) = file.fault.clone().or(file.has_bom.then(|| "it starts with a byte-order mark".to_owned())) {
+    if let Some(fault) = file.fault_or_bom() {
         return Err((start, fault));
     }
     let root = front_matter::parse(file).map_err(|fault| (fault.span, fault.message))?;

@@ -39,7 +39,7 @@ pub(super) fn profiles(merged: &Node, top: &Rc<Block>, environment: &Environment
         .map(|(pattern, decision)| Rule::built_in("read", pattern, decision));
     let defaults = Block::new([&[Rule::built_in("*", "*", Allow)], &outside[..], &read].concat());
 
-    let configured = merged.get(&["agent"]).map_or(&[][..], Node::entries);
+    let configured = merged.entries_at(&["agent"]);
     let built_in = BUILT_IN.iter().map(|&name| (name, merged.get(&["agent", name])));
     let custom = configured.iter().filter(|entry| !BUILT_IN.contains(&entry.key.as_str()));
     let profile = |(name, node): (&str, Option<&Node>)| {
@@ -224,7 +224,7 @@ fn principal(name: &str, suffix: &str, facts: &Facts) -> String {
 
 /// With the denials that OpenCode attaches to a child's conversation.
 fn as_child(profile: &Profile, parent: &Profile, merged: &Node) -> Profile {
-    let reserved = merged.get(&["experimental", "primary_tools"]).map_or(&[][..], Node::items);
+    let reserved = merged.items_at(&["experimental", "primary_tools"]);
     let denial = |tool: &Node| Some(Rule { span: Some(tool.span), ..Rule::built_in(tool.text()?, "*", Deny) });
     let mut denials: Vec<Rule> = reserved.iter().filter_map(denial).collect();
     if !profile.rules.rules().any(|rule| rule.name.text() == "task") {

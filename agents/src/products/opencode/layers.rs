@@ -53,7 +53,7 @@ pub(super) fn read(environment: &Environment, files: &mut Files, facts: &mut Fac
     if let Some(managed) = managed {
         json_files(&mut loader, &managed.join("opencode"));
     }
-    for mut mode in loader.merged.get(&["mode"]).map_or(&[][..], Node::entries).to_vec() {
+    for mut mode in loader.merged.entries_at(&["mode"]).to_vec() {
         make_primary(&mut mode.node);
         loader.merged.merge(nested(&["agent", &mode.key], mode.node));
     }

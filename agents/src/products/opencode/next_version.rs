@@ -8,7 +8,7 @@ use crate::syntax::{Entry, Node, Value};
 pub(super) fn lower(configuration: &mut Node) {
     if let (None, Some(depth)) =
         (configuration.entry("subagent_depth"), configuration.get(&["experimental", "subagent_depth"]))
-        && super::schema::is_count(depth)
+        && depth.is_count()
     {
         let depth = depth.clone();
         set(configuration, "subagent_depth", depth);
@@ -45,5 +45,5 @@ pub(super) fn lost_keys(written: &Node) -> impl Iterator<Item = Finding> {
 }
 
 fn newer_agents(configuration: &Node) -> &[Entry] {
-    configuration.get(&["agents"]).map_or(&[], Node::entries)
+    configuration.entries_at(&["agents"])
 }

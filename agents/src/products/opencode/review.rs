@@ -6,7 +6,6 @@ use super::places::mcp_name;
 use super::rules::{Block, Rule};
 use crate::action::Action;
 use crate::product::{Decision, Finding};
-use crate::syntax::Node;
 
 /// Their scripts have names such as `test:unit`, so after one of them `:*` is meant as written.
 const SCRIPT_RUNNERS: [&str; 12] =
@@ -32,7 +31,7 @@ impl Opencode {
     }
 
     fn mcp_intent(&self, name: &str) -> Option<Action> {
-        self.configuration.merged.get(&["mcp"]).map_or(&[][..], Node::entries).iter().find_map(|server| {
+        self.configuration.merged.entries_at(&["mcp"]).iter().find_map(|server| {
             let tool = name.strip_prefix(&mcp_name(&server.key, "")).filter(|tool| !matches!(*tool, "" | "*"))?;
             Some(Action::Mcp { server: server.key.clone(), tool: tool.replace(['*', '?'], "x") })
         })

@@ -22,7 +22,7 @@ pub(super) fn configuration(mut node: Node) -> Result<Node, Fault> {
     super::next_version::lower(&mut node);
     check_tools(&node)?;
     demand(&node, "default_agent", "a name in quotes", |value| value.text().is_some())?;
-    demand(&node, "subagent_depth", "a whole number", is_count)?;
+    demand(&node, "subagent_depth", "a whole number", Node::is_count)?;
     if let Some(written) = node.get(&["permission"]) {
         let permission = permission(written)?;
         set(&mut node, "permission", permission);
@@ -89,7 +89,7 @@ pub(super) fn permission(written: &Node) -> Result<Node, Fault> {
 /// The `tools` of `holder`, as a `permission` map.
 pub(super) fn legacy_tools(holder: &Node) -> Node {
     let mut rules: Vec<Entry> = Vec::new();
-    for tool in holder.get(&["tools"]).map_or(&[][..], Node::entries) {
+    for tool in holder.entries_at(&["tools"]) {
         let key = if matches!(tool.key.as_str(), "write" | "patch") { "edit" } else { &tool.key };
         let action = if tool.node.bool() == Some(true) { "allow" } else { "deny" };
         let node = Node { span: tool.node.span, value: Value::Text(action.to_owned()) };
@@ -129,10 +129,6 @@ fn demand(holder: &Node, key: &str, shape: &str, is_sound: impl Fn(&Node) -> boo
         }
         _ => Ok(()),
     }
-}
-
-pub(super) fn is_count(node: &Node) -> bool {
-    matches!(node.value, Value::Number(count) if count >= 0.0 && count.fract() == 0.0)
 }
 
 /// It has no bearing on permissions, but agent files written for other products often fail on it.
