@@ -12,9 +12,6 @@ mod sandbox;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::fs;
-use std::path::Path;
-
 use authlens_agents::{Call, Decision, Effects, Files, Kind};
 use serde_json::{Value, json};
 use support::Scratch;
@@ -73,18 +70,5 @@ fn decision(scratch: &Scratch, call: &str) -> Option<Decision> {
 
 #[test]
 fn each_shared_case_gives_its_verdict() {
-    let cases = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/audit/cases")).unwrap();
-    let mut count = 0;
-    for folder in cases.map(|entry| entry.unwrap().path()) {
-        let case: Value = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
-        if case["product"] == "claude-code" {
-            let scratch =
-                Scratch::new(Kind::ClaudeCode, &[(PROJECT, &fs::read_to_string(folder.join(PROJECT)).unwrap())]);
-            let audit = scratch.audit(&[case["action"].as_str().unwrap()]);
-            assert_eq!(audit.answers[0].verdict.name(), case["verdict"], "{folder:?}");
-            assert_eq!(!audit.findings.is_empty(), case["has_finding"], "{folder:?}");
-            count += 1;
-        }
-    }
-    assert!(count >= 4);
+    assert!(support::check_cases(Kind::ClaudeCode) >= 4);
 }

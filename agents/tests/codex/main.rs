@@ -9,11 +9,7 @@ mod sandbox;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::fs;
-use std::path::Path;
-
 use authlens_agents::{Kind, Verdict};
-use serde_json::Value;
 use support::Scratch;
 
 const CONFIG: &str = ".codex/config.toml";
@@ -44,29 +40,7 @@ fn gives(scratch: &Scratch, table: &str) {
 
 #[test]
 fn each_shared_case_has_its_verdict() {
-    fn copy(from: &Path, prefix: &str, scratch: &Scratch) {
-        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-            let name = format!("{prefix}{}", entry.file_name().to_str().unwrap());
-            match fs::read(entry.path()) {
-                Ok(bytes) => scratch.write(&name, bytes),
-                Err(_) => copy(&entry.path(), &format!("{name}/"), scratch),
-            }
-        }
-    }
-    let mut count = 0;
-    for folder in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/audit/cases")).unwrap() {
-        let folder = folder.unwrap().path();
-        let case: Value = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
-        if case["product"] == "codex" {
-            let scratch = codex(&[]);
-            copy(&folder, "", &scratch);
-            let audit = scratch.audit(&[case["action"].as_str().unwrap()]);
-            assert_eq!(audit.answers[0].verdict.name(), case["verdict"], "{folder:?}");
-            assert_eq!(!audit.findings.is_empty(), case["has_finding"], "{folder:?}");
-            count += 1;
-        }
-    }
-    assert!(count >= 4);
+    assert!(support::check_cases(Kind::Codex) >= 4);
 }
 
 #[test]

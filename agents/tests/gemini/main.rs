@@ -10,9 +10,6 @@ mod settings;
 mod support;
 mod tools;
 
-use std::fs;
-use std::path::Path;
-
 use authlens_agents::{Kind, Verdict};
 use support::Scratch;
 
@@ -69,21 +66,5 @@ fn system(name: &str) -> String {
 
 #[test]
 fn the_shared_cases_give_their_verdicts() {
-    let mut count = 0;
-    for folder in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/audit/cases")).unwrap() {
-        let folder = folder.unwrap().path();
-        let Ok(text) = fs::read_to_string(folder.join("case.json")) else { continue };
-        let case: serde_json::Value = serde_json::from_str(&text).unwrap();
-        if case["product"] != "gemini" {
-            continue;
-        }
-        let mut scratch = project(&[]);
-        scratch.environment.project = folder;
-        scratch.environment.mode = case["flags"][1].as_str().map(str::to_owned);
-        let audit = scratch.audit(&[case["action"].as_str().unwrap()]);
-        assert_eq!(audit.answers[0].verdict.name(), case["verdict"], "{case}");
-        assert_eq!(!audit.findings.is_empty(), case["has_finding"], "{case}");
-        count += 1;
-    }
-    assert!(count >= 3);
+    assert!(support::check_cases(Kind::Gemini) >= 3);
 }

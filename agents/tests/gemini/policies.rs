@@ -60,6 +60,7 @@ fn policy_paths_load_a_projects_folder_in_place_of_the_users() {
 #[cfg(unix)]
 #[test]
 fn a_linked_file_and_a_folder_that_anyone_can_write_are_passed_over() {
+    use std::fs;
     use std::os::unix::fs::{PermissionsExt, symlink};
     let deny = shell("", "deny", 1);
     let scratch = project(&[(POLICY, ""), ("a.toml", &deny), (&system("policies/a.toml"), &deny)]);

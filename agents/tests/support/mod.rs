@@ -3,6 +3,7 @@
 #![allow(dead_code, unreachable_pub, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use authlens_agents::{Action, Audit, Configuration, Environment, Files, Kind, Remedy, Verdict};
@@ -36,6 +37,17 @@ impl Scratch {
         fs::write(path, content).unwrap();
     }
 
+    fn copy(&self, from: &Path, prefix: &str) {
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let name = format!("{prefix}{}", entry.file_name().to_str().unwrap());
+            if entry.path().is_dir() {
+                self.copy(&entry.path(), &format!("{name}/"));
+            } else {
+                self.write(&name, fs::read(entry.path()).unwrap());
+            }
+        }
+    }
+
     pub fn apply(&self, remedy: &Remedy) {
         for (path, text) in &remedy.files {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -59,4 +71,29 @@ impl Scratch {
     pub fn codes(&self) -> Vec<&'static str> {
         self.audit(&["read .env"]).findings.iter().map(|notice| notice.finding.code).collect()
     }
+}
+
+/// Audits the product's cases in `tests/audit/cases`, and says how many there are.
+pub fn check_cases(kind: Kind) -> usize {
+    let mut count = 0;
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/audit/cases")).unwrap() {
+        let folder = entry.unwrap().path();
+        let case: serde_json::Value = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
+        if case["product"] != kind.name() {
+            continue;
+        }
+        let mut scratch = Scratch::new(kind, &[]);
+        scratch.copy(&folder, "");
+        match &case["flags"].as_array().unwrap()[..] {
+            [] => {}
+            [flag, name] if flag == "--agent" => scratch.environment.agent = name.as_str().map(str::to_owned),
+            [flag, name] if flag == "--mode" => scratch.environment.mode = name.as_str().map(str::to_owned),
+            flags => panic!("{flags:?}"),
+        }
+        let audit = scratch.audit(&[case["action"].as_str().unwrap()]);
+        assert_eq!(audit.answers[0].verdict.name(), case["verdict"], "{folder:?}");
+        assert_eq!(!audit.findings.is_empty(), case["has_finding"], "{folder:?}");
+        count += 1;
+    }
+    count
 }
