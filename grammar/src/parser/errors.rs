@@ -36,8 +36,8 @@ impl<'a> Unexpected<'a> {
         for lexeme in Lexer::new(text, from).take_while(|lexeme| lexeme.0 < at).filter(|lexeme| !lexeme.1.is_skipped())
         {
             match lexeme.1 {
-                Token::OpenParen | Token::OpenBracket | Token::OpenBrace => open.push(lexeme),
-                Token::CloseParen | Token::CloseBracket | Token::CloseBrace => drop(open.pop()),
+                _ if lexeme.1.opens() => open.push(lexeme),
+                _ if lexeme.1.closes() => drop(open.pop()),
                 Token::Admit | Token::When | Token::By | Token::Needs => is_in_expression = true,
                 Token::Assign if open.is_empty() => {
                     use Token::{Condition, Outcome, Route, Stage};

@@ -37,13 +37,11 @@ impl Nesting {
     pub(super) fn admit(&mut self, token: Token) -> bool {
         let level = &mut self.current;
         match token {
-            Token::OpenParen | Token::OpenBracket | Token::OpenBrace => {
+            _ if token.opens() => {
                 self.enclosing.push(*level);
                 *level = Level::at(level.depth + 1);
             }
-            Token::CloseParen | Token::CloseBracket | Token::CloseBrace => {
-                *level = self.enclosing.pop().unwrap_or_default()
-            }
+            _ if token.closes() => *level = self.enclosing.pop().unwrap_or_default(),
             Token::Not => level.depth += 1,
             Token::And | Token::Or => level.depth = level.implications,
             Token::Implies => {
