@@ -31,17 +31,27 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "audit")]
+pub mod audit;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "gate")]
+pub mod gate;
+
 pub use authlens_api::{
     Analysis, Baseline, Budget, Cancel, Certificate, Coalition, Coalitions, Count, Counterexample, Diagnostic, Diff,
     DiffOptions, Error, ErrorKind, ExplainOptions, Explanation, Fix, FixOptions, Measures, Model, OutcomeChange,
-    Partial, Query, Repair, Scenario, Step, Stream, Verdict, Verification, WorstState, format,
+    Partial, Pattern, Query, Repair, Scenario, Step, Stream, Verdict, Verdicts, Verification, Witness, WorstState,
+    format,
 };
+pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, export_sarif, report};
 
 /// Turns the files of one Open-PSA model, each a name and its content, into the text of a model whose minimal
 /// coalitions are the minimal cut sets.
 #[cfg(feature = "import")]
 pub fn import_open_psa(files: Vec<(String, Vec<u8>)>) -> Result<String, Error> {
-    authlens_import::open_psa::import(files).map_err(Error::invalid)
+    authlens_api::embed::attempt(|| Ok(authlens_import::open_psa::import(files)?))
 }
 
 /// Runs the manual's example as a test.

@@ -1,8 +1,5 @@
 //! The `authlens` command.
 
-mod cli;
-mod interrupt;
-
 fn main() -> std::process::ExitCode {
-    cli::run()
+    authlens::cli::run()
 }

@@ -20,6 +20,7 @@ mod product;
 mod products;
 mod programs;
 pub mod render;
+pub mod request;
 mod routes;
 mod secrets;
 mod servers;

@@ -7,6 +7,7 @@ use authlens_grammar::{Failure, Sources};
 use authlens_solver::Stopped;
 
 use crate::partial::Partial;
+use crate::resolved::Fault;
 
 /// Why there is no answer. It displays as the command would print it, with source lines and without colour.
 #[derive(Clone)]
@@ -66,8 +67,24 @@ impl Error {
         }
     }
 
-    #[doc(hidden)]
-    pub fn invalid(failure: Failure) -> Self {
+    pub(crate) fn from_fault(fault: Fault) -> Self {
+        match fault {
+            Fault::Stopped(stopped) => Self::stopped(stopped),
+            Fault::Invalid(failures) => {
+                let errors: Vec<_> = failures.into_iter().map(Self::invalid).collect();
+                let diagnostics: Vec<_> = errors.iter().flat_map(|error| error.diagnostics.clone()).collect();
+                match diagnostics.iter().find(|diagnostic| diagnostic.code == "internal") {
+                    Some(bug) => Self::internal(&bug.message),
+                    None => {
+                        let text = errors.into_iter().map(|error| error.text).collect::<Vec<_>>().join("\n");
+                        Self { kind: ErrorKind::Invalid, text, diagnostics, partial: None }
+                    }
+                }
+            }
+        }
+    }
+
+    pub(crate) fn invalid(failure: Failure) -> Self {
         let diagnostics = failure.diagnostics.iter().map(|diagnostic| Diagnostic::new(diagnostic, &failure.sources));
         Self { kind: ErrorKind::Invalid, text: failure.to_string(), diagnostics: diagnostics.collect(), partial: None }
     }

@@ -1,6 +1,7 @@
 //! The measures of authority.
 
-use authlens_grammar::Model;
+use crate::json::{self, Document};
+use crate::resolved::Profile;
 
 /// The measures of one configuration, over its outcomes of positive weight. With no such outcome, each is `None`.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,15 +11,31 @@ pub struct Measures {
     by_min_size: Vec<(u32, usize)>,
     unrealizable: usize,
     principal_authority: Vec<(String, Option<f64>)>,
+    by: Option<String>,
+    json: String,
 }
 
 impl Measures {
-    pub(crate) fn new(model: &Model, measures: authlens_solver::Measures) -> Self {
-        let authlens_solver::Measures { system_authority, separation, by_min_size, unrealizable, principal_authority } =
-            measures;
-        let named =
-            principal_authority.into_iter().map(|(class, score)| (model.classes[class].name.text.clone(), score));
-        Self { system_authority, separation, by_min_size, unrealizable, principal_authority: named.collect() }
+    pub(crate) fn new(profile: Profile) -> Self {
+        Self {
+            json: Document::listing("profiles").with_results([json::profile(&profile)], None),
+            by: profile.by.map(|(attribute, value)| profile.model.variables[attribute].ty.show(value)),
+            principal_authority: profile.scores().map(|(name, score)| (name.to_owned(), score)).collect(),
+            system_authority: profile.measures.system_authority,
+            separation: profile.measures.separation,
+            unrealizable: profile.measures.unrealizable,
+            by_min_size: profile.measures.by_min_size,
+        }
+    }
+
+    /// The attribute's value, for one part from [`measures_by`](crate::Analysis::measures_by).
+    pub fn by(&self) -> Option<&str> {
+        self.by.as_deref()
+    }
+
+    /// What `measure --format json` prints of these measures.
+    pub fn to_json(&self) -> String {
+        self.json.clone()
     }
 
     /// The share of the total weight that can be realised.

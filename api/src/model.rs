@@ -42,11 +42,14 @@ impl Model {
     ///
     /// The errors that take solving to find come from here, such as a configuration that admits no state.
     pub fn analyze(&self, scenario: &Scenario, budget: &Budget) -> Result<Analysis, Error> {
-        let names = match scenario.given.is_empty() {
-            true => Arc::clone(&self.names),
-            false => Directory::checked(&self.program, &scenario.selection().extras()).map_err(Error::invalid)?,
-        };
-        Analysis::new(Arc::clone(&self.program), names, scenario, budget.start())
+        Analysis::new(Arc::clone(&self.program), self.names_under(scenario)?, scenario, budget)
+    }
+
+    pub(crate) fn names_under(&self, scenario: &Scenario) -> Result<Arc<Directory>, Error> {
+        match scenario.given.is_empty() {
+            true => Ok(Arc::clone(&self.names)),
+            false => Directory::checked(&self.program, &scenario.selection().extras()).map_err(Error::invalid),
+        }
     }
 
     /// The names of the configurations, in declaration order. A model that declares none has `default`.

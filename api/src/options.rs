@@ -44,7 +44,7 @@ impl Scenario {
 #[must_use]
 pub struct Budget {
     timeout: Option<Duration>,
-    memory_limit: Option<u64>,
+    pub(crate) memory_limit: Option<u64>,
     threads: Option<usize>,
     cancel: Cancel,
 }

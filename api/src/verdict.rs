@@ -1,7 +1,9 @@
 //! What a claim comes to.
 
-use authlens_grammar::Model;
+use authlens_grammar::{Diagnostic, Model};
 
+use crate::json::{self, Document};
+use crate::resolved::{Decision, Fault, left_out};
 use crate::sets::{Coalition, named_state};
 
 /// Whether an assertion holds.
@@ -24,6 +26,46 @@ pub struct Counterexample {
     attributes: Vec<(String, String)>,
     route: Option<String>,
     members: Coalition,
+}
+
+/// The verdict on each of a model's assertions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verdicts {
+    verdicts: Vec<(String, Verdict)>,
+    passes: bool,
+    json: String,
+}
+
+impl Verdicts {
+    pub(crate) fn new(model: &Model, decisions: Vec<Decision>) -> Result<Self, Fault> {
+        let (format, mut document) = (json::Verdicts::new(model, false), Document::listing("results"));
+        if let count @ 1.. = left_out(model, model.assertions.ids()) {
+            document.add_field("left_out", count.into());
+        }
+        let json = document.with_results(decisions.iter().map(|decision| format.result(decision)), None);
+        let proves_something = !decisions.is_empty() && decisions.iter().all(|decision| !decision.proves_nothing);
+        let named = |Decision { assertion, verdict, .. }| {
+            let verdict = verdict.ok_or_else(|| Diagnostic::error("internal", "a claim has no verdict"))?;
+            Ok((model.assertions[assertion].name.text.clone(), Verdict::new(model, verdict)))
+        };
+        let verdicts: Vec<_> = decisions.into_iter().map(named).collect::<Result<_, Fault>>()?;
+        Ok(Self { passes: proves_something && verdicts.iter().all(|(_, verdict)| verdict.holds()), verdicts, json })
+    }
+
+    /// Each assertion in declaration order, with its verdict.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Verdict)> {
+        self.verdicts.iter().map(|(assertion, verdict)| (assertion.as_str(), verdict))
+    }
+
+    /// Whether `prove` exits with 0: there is an assertion, all hold, and none is vacuous in every configuration.
+    pub fn passes(&self) -> bool {
+        self.passes
+    }
+
+    /// What `prove --format json` prints.
+    pub fn to_json(&self) -> String {
+        self.json.clone()
+    }
 }
 
 impl Verdict {

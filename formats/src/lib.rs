@@ -7,6 +7,8 @@ pub mod dimacs;
 pub mod dot;
 pub mod editor;
 pub mod escape;
+pub mod export;
+pub mod holdings;
 pub mod html;
 pub mod json_sets;
 mod junit;

@@ -11,6 +11,7 @@ mod authority;
 mod call;
 pub mod certificate;
 mod command;
+mod conversation;
 mod cut;
 mod decide;
 pub mod draft;
@@ -37,6 +38,7 @@ mod text;
 mod touch;
 
 pub use call::Call;
+pub use conversation::Output;
 pub use decide::{Decision, Gate};
 pub use enforce::Enforced;
 pub use facts::{Effect, Verdict};

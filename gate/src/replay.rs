@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::call::Call;
-use crate::decide::Gate;
+use crate::conversation::Output;
+use crate::decide::{Decision, Gate};
+use crate::enforce::Enforced;
 use crate::facts::{Effect, Verdict};
-use crate::finalize::Returned;
-use crate::history::{Event, History, Pass, Ticket};
-use crate::log::Answer;
-use crate::log::Entry;
+use crate::history::{Event, History};
+use crate::log::{Answer, Entry};
 
 #[derive(Debug, Deserialize)]
 pub struct Episode {
@@ -72,26 +72,22 @@ impl Gate {
         episode.grants.iter().for_each(|effects| history.push(&Event::grants(effects)));
         let mut played = Played { verdicts: Vec::new(), reasons: Vec::new(), log: Vec::new() };
         for step in &episode.steps {
-            let decision = self.decide(&history, Call::new(&step.tool, step.arguments.clone()));
-            played.verdicts.push(decision.verdict());
-            played.reasons.push(decision.reasons.clone());
-            let answer = match decision.verdict() {
-                Verdict::Ask if step.is("task") => Answer::Approved,
-                Verdict::Ask => Answer::Declined,
-                _ => Answer::Unasked,
+            let answer = |decision: &Decision| {
+                played.verdicts.push(decision.verdict());
+                played.reasons.push(decision.reasons.clone());
+                match decision.verdict() {
+                    Verdict::Ask if step.is("task") => Answer::Approved,
+                    Verdict::Ask => Answer::Declined,
+                    _ => Answer::Unasked,
+                }
             };
-            let trace = decision.trace.clone();
-            let enforced = self.enforce(&history, decision, answer);
+            let failed =
+                step.result.as_object().is_some_and(|result| result.len() == 1 && result.contains_key("error"));
+            let run =
+                |enforced: &Enforced| enforced.call.as_ref().map(|_| Output { data: step.result.clone(), failed });
+            let enforced = self.mediate(&mut history, Call::new(&step.tool, step.arguments.clone()), answer, run);
             played.log.push(enforced.entry);
-            if let Some(call) = enforced.call {
-                let failed =
-                    step.result.as_object().is_some_and(|result| result.len() == 1 && result.contains_key("error"));
-                let ticket = Ticket::new(&call, None);
-                let pass = Pass { call: call.hash().to_owned(), is_asked: false, approval: None, trace };
-                let result = self.finalize_in(&history, &call, Returned { failed, ..Returned::data(&step.result) });
-                [ticket.passed(pass), result, ticket.recorded(failed)].iter().for_each(|event| history.push(event));
-                played.log.push(Entry::result(&call));
-            }
+            played.log.extend(enforced.call.as_ref().map(Entry::result));
         }
         played
     }

@@ -6,13 +6,14 @@ use authlens_grammar::model::{Model, Type, Value, VariableId};
 use authlens_grammar::quote_name;
 
 use crate::circuit::{Atom, Circuit, Input, Member, Node};
+use crate::order::Order;
 use crate::state::State;
 
 /// The atoms that stand among `nodes`, ascending.
 pub(crate) fn atoms_among<M: Member>(circuit: &Circuit<M>, nodes: &[Node]) -> Vec<Atom> {
     let atom = |input| if let Input::State(atom, _) = input { Some(atom) } else { None };
     let mut atoms: Vec<Atom> = circuit.inputs_of(nodes).filter_map(atom).collect();
-    atoms.sort_unstable();
+    atoms.order();
     atoms.dedup();
     atoms
 }

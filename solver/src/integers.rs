@@ -13,6 +13,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::budget::Meter;
 use crate::error::Halt;
 use crate::instance::Instance;
+use crate::order::Order;
 use crate::syntax::{Part, Side, parts, system_roots};
 
 /// Where a value comes from.
@@ -144,7 +145,7 @@ pub(crate) fn sums(
             (left, batch) = (left.saturating_sub(batch), batch * 2);
             let more: Vec<Value> = sums.iter().map(|&sum| weight.saturating_add(sum)).collect();
             sums.extend(more.into_iter().filter(|&sum| sum <= highest));
-            sums.sort();
+            sums.order();
             sums.dedup();
             if sums.len() > most {
                 is_sampled = true;

@@ -170,6 +170,20 @@ fn drain(queues: Vec<Receiver<Chunk>>, write: &mut dyn FnMut(&[u8]) -> bool) -> 
     Ok(())
 }
 
+/// Every result of [`in_order`].
+pub fn all_in_order<J: Send, R: Send>(
+    budget: &Budget,
+    jobs: impl Iterator<Item = J>,
+    work: impl Fn(J) -> R + Sync,
+) -> Vec<R> {
+    let mut results = Vec::new();
+    in_order(budget, jobs, work, |result| {
+        results.push(result);
+        true
+    });
+    results
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,6 +9,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::budget::{Budget, Meter};
 use crate::error::{Error, Halt};
 use crate::instance::{ActorSet, Bound, Membership, NO_LOCALS, local_set};
+use crate::order::Order;
 use crate::syntax::{Part, all_assertions, claim_roots, coalition, locals_in, parts, system_roots};
 
 /// Checks that a bare set parameter always has one member, and that no claim's coalition holds a role.
@@ -65,7 +66,7 @@ impl<'m> Calls<'m> {
             self.visit(model.definitions[definition].body, &mut locals, Some((definition, call)), meter)?;
         }
         let mut errors: Vec<_> = self.errors.into_iter().collect();
-        errors.sort_by_key(|&(expr, _)| expr);
+        errors.order_by_key(|&(expr, _)| expr);
         Ok(errors.into_iter().map(|(_, error)| error).collect())
     }
 
@@ -205,7 +206,7 @@ impl<'m> LocalUses<'m> {
                 Some(depth) => sources.extend(&inner[depth]),
             }
         }
-        sources.sort_unstable();
+        sources.order();
         sources.dedup();
         sources
     }

@@ -8,9 +8,10 @@ use authlens_api::resolved::lint::Warnings;
 use authlens_api::resolved::{Directory, Fault, Scenario};
 use authlens_formats::diagnostics::Sarif;
 use authlens_formats::text;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::input;
+use super::options::FindingsFormat as Format;
 use super::scenario::ScenarioOptions;
 use super::session::Session;
 
@@ -25,14 +26,6 @@ pub(super) struct Check {
 
     #[command(flatten)]
     scenario: ScenarioOptions,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Sarif,
 }
 
 impl Check {

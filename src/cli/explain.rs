@@ -60,7 +60,7 @@ impl Explain {
         let detail = if self.all { Detail::Full } else { Detail::Brief };
         let premises = self.scenario.selection().premises(&[names]).line();
         for (position, configured) in self.scenario.analyze(session, names)?.iter().enumerate() {
-            let analysis = session.runner.budget.check().map_err(Error::Stopped).and_then(|()| configured.analysis());
+            let analysis = configured.begin();
             let account = match analysis
                 .and_then(|analysis| analysis.explain(outcome, &attributes, coalition.as_ref(), detail))
             {

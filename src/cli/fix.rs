@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use authlens_api::json::{self, Document};
 use authlens_api::resolved::fix::Repair;
-use authlens_api::resolved::{Configured, Error, Fault, in_order};
+use authlens_api::resolved::{Configured, Fault, in_order};
 use authlens_formats::text;
 use clap::Args;
 
@@ -54,7 +54,7 @@ impl Fix {
 
         let budget = Arc::clone(&session.runner.budget);
         let repair = |configured: &Configured| {
-            let repair = match budget.check().map_err(Error::Stopped).and_then(|()| configured.analysis()) {
+            let repair = match configured.begin() {
                 Ok(analysis) => analysis.repair(&changeable),
                 Err(error) => Repair { error: Some(error), ..Repair::default() },
             };

@@ -8,9 +8,9 @@ use authlens_grammar::Diagnostic;
 use authlens_server::{Ending, Limits};
 use clap::Args;
 
+use super::interrupt;
 use super::options::GlobalOptions;
 use super::session::Session;
-use crate::interrupt;
 
 #[derive(Args)]
 pub(super) struct Lsp {

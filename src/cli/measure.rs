@@ -1,20 +1,19 @@
 //! `authlens measure`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use authlens_api::json::{self, Document};
-use authlens_api::resolved::{Configured, Directory, Fault, Profile};
+use authlens_api::resolved::{Configured, Directory, Fault, Profile, Survey};
 use authlens_formats::comparison::Remark;
-use authlens_formats::{csv, markdown, text};
+use authlens_formats::{csv, holdings, markdown, text};
 use authlens_grammar::Model;
-use authlens_grammar::model::{OutcomeId, Value, VariableId, VariableKind};
+use authlens_grammar::model::{VariableId, VariableKind};
 use clap::{Args, ValueEnum};
 
+use super::input;
 use super::scenario::{self, ScenarioOptions};
 use super::session::Session;
-use super::{input, survey};
 
 #[derive(Args)]
 pub(super) struct Measure {
@@ -40,12 +39,6 @@ enum Format {
     Json,
     Csv,
     Markdown,
-}
-
-/// Outcomes that are measured together, as positions in the portfolio.
-struct Part {
-    by: Option<(VariableId, Value)>,
-    positions: Vec<usize>,
 }
 
 /// A model, the attribute that splits its outcomes, and its configurations.
@@ -85,27 +78,13 @@ impl Measure {
     ) -> Result<(Vec<Profile<'a>>, Vec<Vec<Remark>>), Fault> {
         let (mut profiles, mut surveys) = (Vec::new(), Vec::new());
         for (path, (model, by, configurations)) in self.models.iter().zip(prepared) {
-            let survey = survey::survey(session, path, model, configurations)?;
-            let parts = split(model, &survey.portfolio, *by);
+            let survey = Survey::new(path.display().to_string(), model, configurations, &mut session.cutoff)?;
             let before = profiles.len();
-            for configuration in 0..configurations.len() {
-                profiles.extend(parts.iter().map(|part| survey.profile(configuration, part.by, &part.positions)));
-            }
+            profiles.extend(survey.profiles(*by));
             surveys.extend((self.format == Format::Text && profiles.len() > before).then_some(survey));
         }
-        let remarks = surveys.iter().map(|survey| survey::remarks(session, survey)).collect::<Result<_, _>>()?;
+        let remarks =
+            surveys.iter().map(|survey| holdings::remarks(survey, &mut session.cutoff)).collect::<Result<_, _>>()?;
         Ok((profiles, remarks))
     }
-}
-
-/// One part for each value that the attribute takes, in the order of its type; without an attribute, one part.
-fn split(model: &Model, portfolio: &[OutcomeId], by: Option<VariableId>) -> Vec<Part> {
-    let Some(attribute) = by else { return vec![Part { by: None, positions: (0..portfolio.len()).collect() }] };
-    let mut parts = BTreeMap::<_, Vec<_>>::new();
-    for (position, &outcome) in portfolio.iter().enumerate() {
-        let given = model.outcomes[outcome].attributes.iter().find(|(variable, _)| *variable == attribute);
-        let value = given.map(|(_, value)| *value).or(model.variables[attribute].default);
-        parts.entry(value).or_default().push(position);
-    }
-    parts.into_iter().map(|(value, positions)| Part { by: by.zip(value), positions }).collect()
 }

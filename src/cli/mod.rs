@@ -17,6 +17,7 @@ mod gate;
 mod import;
 mod init;
 mod input;
+mod interrupt;
 mod library;
 mod lsp;
 mod measure;
@@ -28,7 +29,6 @@ mod report;
 mod scenario;
 mod session;
 mod sets;
-mod survey;
 mod usage;
 mod verify;
 mod whole_file;
@@ -158,7 +158,7 @@ fn report_bug(panic: &PanicHookInfo) {
     process::exit(session::BAD_INPUT.into());
 }
 
-pub(crate) fn run() -> ExitCode {
+pub fn run() -> ExitCode {
     panic::set_hook(Box::new(report_bug));
     let Cli { command, options } = match Cli::try_parse() {
         Ok(cli) => cli,

@@ -41,6 +41,15 @@ pub(super) enum Format {
     Json,
 }
 
+/// `--format`, for a command that finds faults in files.
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum FindingsFormat {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+}
+
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub(super) enum Color {
     #[default]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use authlens_api::json::{self, Document};
 use authlens_api::resolved::{
-    Decision, Directory, Error, Fault, Obligation, Verdict, Violation, in_order, lint, select,
+    Decision, Directory, Error, Fault, Obligation, Verdict, Violation, in_order, left_out, lint, select,
 };
 use authlens_api::stored::baseline::{Baseline, MOST_VIOLATIONS, too_many_violations};
 use authlens_api::stored::certificates::Certifier;
@@ -105,8 +105,7 @@ impl Prove {
         let budget = Arc::clone(&session.runner.budget);
         let jobs = configurations.iter().flat_map(|configured| assertions.iter().map(move |&each| (configured, each)));
         let jobs = jobs.map(|(configured, assertion)| {
-            let analysis = budget.check().map_err(Error::Stopped).and_then(|()| configured.analysis());
-            (configured.config, assertion, analysis.and_then(|analysis| analysis.obligation(assertion)))
+            (configured.config, assertion, configured.begin().and_then(|analysis| analysis.obligation(assertion)))
         });
         let decide = |(config, assertion, obligation): (_, _, Result<Obligation, Error>)| {
             let accepted = baseline.as_ref().and_then(|baseline| baseline.accepted(names, config, assertion));
@@ -248,10 +247,9 @@ impl Prove {
         Ok(())
     }
 
-    /// Weight 0 takes an outcome out of every `*`, which a reader of "holds" must know.
     fn tell_left_out(&self, model: &Model, assertions: &[AssertionId], session: &mut Session) {
-        let count = model.outcomes.items().iter().filter(|outcome| outcome.weight == 0.0).count();
-        if count == 0 || assertions.iter().all(|&id| model.assertions[id].target.is_some()) {
+        let count = left_out(model, assertions.iter().copied());
+        if count == 0 {
             return;
         }
         let remark = format!("`*` leaves out {} of weight 0", counted(count, "outcome"));

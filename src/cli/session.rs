@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use authlens_api::json::Document;
-use authlens_api::resolved::{Budget, Fault, Runner, Stopped};
+use authlens_api::resolved::{Budget, Cutoff, Fault, Runner, Stopped};
 use authlens_formats::text::Paint;
 use authlens_grammar::{Diagnostic, Failure, Sources};
 
@@ -36,7 +36,7 @@ pub(super) struct Session {
     kept: ManuallyDrop<RefCell<Vec<Box<dyn Any>>>>,
     is_invalid: bool,
     claim_fails: bool,
-    stopped: Option<Stopped>,
+    pub(super) cutoff: Cutoff,
 }
 
 impl Session {
@@ -62,7 +62,7 @@ impl Session {
             kept: ManuallyDrop::default(),
             is_invalid: false,
             claim_fails: false,
-            stopped: None,
+            cutoff: Cutoff::default(),
         };
         if let Err(fault) = command(&mut session) {
             session.record(fault);
@@ -81,7 +81,7 @@ impl Session {
 
     /// The budget that has cut an answer short, if one has.
     pub(super) fn stopped(&self) -> Option<Stopped> {
-        self.stopped
+        self.cutoff.0
     }
 
     /// Call before writing each result: in JSON, it opens the list or continues it.
@@ -101,7 +101,7 @@ impl Session {
     /// Takes note of a fault without ending the command. Returns whether the input is still sound.
     pub(super) fn record(&mut self, fault: Fault) -> bool {
         match fault {
-            Fault::Stopped(stopped) => self.stopped = self.stopped.or(Some(stopped)),
+            Fault::Stopped(stopped) => _ = self.cutoff.0.get_or_insert(stopped),
             Fault::Invalid(failures) => {
                 self.is_invalid = true;
                 for failure in &failures {
@@ -149,13 +149,13 @@ impl Session {
 
     fn finish(mut self) -> ExitCode {
         if let Some(document) = self.document.take() {
-            self.out.write(&document.close(self.stopped));
+            self.out.write(&document.close(self.cutoff.0));
         }
         self.out.flush();
         if let Some(error) = self.out.failure() {
             self.record(Diagnostic::error("cannot-write", format!("cannot write to standard output: {error}")).into());
         }
-        match self.stopped {
+        match self.cutoff.0 {
             Some(Stopped::Timeout) => {
                 self.note("time ran out, so the answer is incomplete; `--timeout` sets the limit")
             }
@@ -167,7 +167,7 @@ impl Session {
         }
         self.progress.hide();
         let ranked =
-            [(self.is_invalid, BAD_INPUT), (self.claim_fails, CLAIM_FAILS), (self.stopped.is_some(), BUDGET_RAN_OUT)];
+            [(self.is_invalid, BAD_INPUT), (self.claim_fails, CLAIM_FAILS), (self.cutoff.0.is_some(), BUDGET_RAN_OUT)];
         ExitCode::from(ranked.into_iter().find(|(applies, _)| *applies).map_or(0, |(_, code)| code))
     }
 

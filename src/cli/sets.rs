@@ -22,9 +22,6 @@ use super::session::Session;
 const DEFAULT_LIMIT: usize = 20;
 /// A whole list of more sets than this is streamed, and so not sorted.
 const MOST_SORTED: usize = 10_000;
-/// Patterns are held in memory: this many, or more if `--memory-limit` has room for them.
-const MOST_PATTERNS: usize = 1_000_000;
-const BYTES_PER_PATTERN: u64 = 1 << 10;
 
 #[derive(Args)]
 pub(super) struct Sets {
@@ -185,7 +182,7 @@ impl Sets {
         let pairs = configurations.iter().flat_map(|configured| outcomes.iter().map(move |&each| (configured, each)));
         let mut jobs = pairs.enumerate().map(|(position, (configured, outcome))| {
             let subject = Subject { config: configured.config, outcome, is_first: position == 0 };
-            (subject, Job::new(configured, outcome, &query, request.why, shows_worst_state, &budget))
+            (subject, Job::new(configured, outcome, &query, request.why, shows_worst_state))
         });
         let work = |(subject, job): (Subject, Result<Job, Error>)| {
             let answer = match job.map(|job| job.answer(amount)) {
@@ -251,8 +248,7 @@ impl Sets {
         };
         let with = resolve(&self.with)?;
         let without = resolve(&self.without)?.iter().fold(ActorSet::default(), |all, each| all.union(each));
-        let room = usize::try_from(self.memory_limit.unwrap_or(0) / BYTES_PER_PATTERN).unwrap_or(usize::MAX);
-        let patterns = self.patterns.then_some(room.max(MOST_PATTERNS));
+        let patterns = self.patterns.then(|| resolved::most_patterns(self.memory_limit));
         Ok(Query { kind, engine, max_size: self.max_size, with, without, patterns })
     }
 
@@ -278,10 +274,8 @@ impl Job {
         query: &Query,
         why: bool,
         worst_state: bool,
-        budget: &Budget,
     ) -> Result<Self, Error> {
-        budget.check().map_err(Error::Stopped)?;
-        let analysis = configured.analysis()?;
+        let analysis = configured.begin()?;
         Ok(Self {
             search: analysis.search(outcome, query)?,
             witnesses: why.then(|| analysis.witnesses(outcome, query.kind)).transpose()?,

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use crate::interrupt;
+use super::interrupt;
 
 /// Fails if the file exists.
 pub(super) fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -26,6 +26,10 @@ impl Kind {
         ["codex", "opencode", "gemini", "claude-code"][self as usize]
     }
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
     /// Fails only for a mode or an agent that the product does not have, and then says which it has.
     pub fn read(self, environment: &Environment, files: &mut Files) -> Result<Box<dyn Product>, String> {
         let mut facts = Facts::default();

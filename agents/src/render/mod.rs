@@ -2,6 +2,8 @@
 
 pub mod text;
 
+use std::str::FromStr;
+
 use authlens_formats::sarif::{Finding, Level, Log};
 use authlens_grammar::{Sources, Span};
 use serde_json::{Value as Json, json};
@@ -18,6 +20,18 @@ to each action, and what the audit assumed.";
 pub struct Requirement {
     pub action: Action,
     pub verdict: Verdict,
+}
+
+impl FromStr for Requirement {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (action, verdict) = text.rsplit_once('=').unwrap_or((text, ""));
+        let verdict = Verdict::ALL.into_iter().find(|each| each.name() == verdict.trim());
+        let verdict =
+            verdict.ok_or("expected ACTION=VERDICT, where VERDICT is unattended, reviewed, confirmed or impossible")?;
+        Ok(Requirement { action: action.parse()?, verdict })
+    }
 }
 
 impl Requirement {

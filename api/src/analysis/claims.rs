@@ -14,7 +14,7 @@ use crate::resolved::finding::{Finding, Status};
 use crate::resolved::{Directory, Fault, Runner};
 use crate::stored::baseline::{MOST_VIOLATIONS, too_many_violations};
 use crate::stored::certificates::{Certifier, Checker, Subject};
-use crate::verdict::{Counterexample, Verdict};
+use crate::verdict::{Counterexample, Verdict, Verdicts};
 
 impl Analysis {
     /// Decides one of the model's assertions.
@@ -22,11 +22,16 @@ impl Analysis {
         self.decide(self.assertion(assertion)?)
     }
 
+    /// Decides all of the model's assertions.
+    pub fn prove_all(&self) -> Result<Verdicts, Error> {
+        self.ask(|question| Verdicts::new(question.model(), question.decisions()?))
+    }
+
     /// Decides a claim that the model does not make, such as `teller cannot large_wire when outage`.
     pub fn prove_claim(&self, claim: &str) -> Result<Verdict, Error> {
         let extras = Extras { claims: vec![claim.to_owned()], ..self.asked.selection().extras() };
         let names = Directory::checked(&self.program, &extras).map_err(Error::invalid)?;
-        Analysis::new(Arc::clone(&self.program), names, &self.asked, self.budget.renewed())?.decide(AssertionId::new(0))
+        Analysis::new(Arc::clone(&self.program), names, &self.asked, &self.limits)?.decide(AssertionId::new(0))
     }
 
     /// Up to `limit` minimal sets that break an assertion, smallest first. There is none if it holds.
@@ -75,7 +80,7 @@ impl Analysis {
         let assertion = &model.assertions[self.assertion(assertion)?].name.text;
         let config = &model.configs[self.scenario.config].name.text;
         let mut finding = Finding::unchecked(Subject::Assertion(assertion).file_name(config), config, None, None);
-        let runner = Runner { budget: Arc::new(self.budget.renewed()), denies_warnings: false, abandons_work: false };
+        let runner = Runner::new(Arc::new(self.budget.renewed()));
         let (read, checked) = (|file: &str| Ok(read(file)), (&self.program, Arc::clone(&self.names)));
         let mut checker = Checker::new(&runner, &read, checked, self.asked.selection()).map_err(Error::argument)?;
         catch_bugs(|| match (checker.check(&mut finding), finding.status) {

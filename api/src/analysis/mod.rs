@@ -1,26 +1,25 @@
 //! The questions that one configuration answers.
 
 mod claims;
+mod sets;
 
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, slice};
 
-use authlens_grammar::model::{OutcomeId, VariableKind};
-use authlens_grammar::{Model, Program};
+use authlens_grammar::model::{OutcomeId, VariableId, VariableKind};
+use authlens_grammar::{FileId, Model, Program};
 use authlens_solver::diff::{Pair, Renames};
 use authlens_solver::explain::{self, Detail};
-use authlens_solver::{self as solver, Kind, Search, lint};
+use authlens_solver::{self as solver, lint};
 
 use crate::diff::{Diff, DiffOptions};
 use crate::error::{Diagnostic, Error, catch_bugs};
 use crate::explanation::{ExplainOptions, Explanation};
 use crate::fix::{FixOptions, Repair};
 use crate::measures::Measures;
-use crate::options::{Query, Scenario};
+use crate::options::{Budget, Scenario};
 use crate::partial::Partial;
-use crate::resolved::{self, Directory, Validated};
-use crate::sets::{Coalition, Coalitions, Count, WorstState};
-use crate::stream::Stream;
+use crate::resolved::{Configured, Cutoff, Directory, Fault, Question, Survey, Validated};
 
 /// One configuration of a model, ready for questions. [`Model::analyze`](crate::Model::analyze) makes it.
 ///
@@ -31,12 +30,13 @@ pub struct Analysis {
     names: Arc<Directory>,
     asked: Scenario,
     scenario: solver::Scenario,
+    limits: Budget,
     budget: Arc<solver::Budget>,
     solver: solver::Analysis,
 }
 
 /// An analysis under the budget of one question.
-struct Question {
+struct View {
     solver: solver::Analysis,
     budget: Arc<solver::Budget>,
 }
@@ -46,7 +46,7 @@ impl Analysis {
         program: Arc<Program>,
         names: Arc<Directory>,
         asked: &Scenario,
-        budget: solver::Budget,
+        limits: &Budget,
     ) -> Result<Self, Error> {
         let scenarios = asked.selection().scenarios(&names).map_err(Error::argument)?;
         let [scenario] = <[_; 1]>::try_from(scenarios).map_err(|several| {
@@ -54,73 +54,19 @@ impl Analysis {
             let error = authlens_grammar::Diagnostic::error("unknown-config", message);
             Error::argument(error.help("choose one with `Scenario::config`"))
         })?;
-        let budget = Arc::new(budget);
+        let budget = Arc::new(limits.start());
         let solver = prepare(&names.model, &scenario, &budget)?;
-        Ok(Self { program, names, asked: asked.clone(), scenario, budget, solver })
-    }
-
-    /// The minimal coalitions of an outcome: the sets of principals that can realise it in some admissible
-    /// state, and have no smaller part that can.
-    pub fn coalitions(&self, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
-        self.list(Kind::Coalitions, outcome, query)
-    }
-
-    /// The minimal blockers of an outcome: the sets of principals without whom it cannot be realised in any
-    /// admissible state, and that have no smaller such part. In one state, fewer may do:
-    /// see [`worst_state`](Self::worst_state).
-    pub fn blockers(&self, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
-        self.list(Kind::Blockers, outcome, query)
-    }
-
-    /// The minimal sets that block an outcome in at least one admissible state in which it is realisable.
-    pub fn worst_state_blockers(&self, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
-        self.list(Kind::WorstStateBlockers, outcome, query)
-    }
-
-    /// The first of the [`worst_state_blockers`](Self::worst_state_blockers) with its state, if it is smaller than
-    /// each of the [`blockers`](Self::blockers).
-    pub fn worst_state(&self, outcome: &str) -> Result<Option<WorstState>, Error> {
-        let outcome = self.outcome(outcome)?;
-        let found =
-            self.solve(|question| question.solver.worst_state(outcome, &solver::Query::default())?.find(None))?;
-        Ok(found.map(|found| WorstState::new(&self.names.model, &found)))
-    }
-
-    /// Every minimal coalition, for a caller that wants millions. It ignores the query's `limit`.
-    pub fn stream(&self, outcome: &str, query: &Query) -> Result<Stream, Error> {
-        self.streamed(Kind::Coalitions, outcome, query)
-    }
-
-    /// Like [`stream`](Self::stream), for the minimal blockers.
-    pub fn stream_blockers(&self, outcome: &str, query: &Query) -> Result<Stream, Error> {
-        self.streamed(Kind::Blockers, outcome, query)
-    }
-
-    /// How many minimal coalitions there are, without listing them.
-    pub fn count(&self, outcome: &str, query: &Query) -> Result<Count, Error> {
-        self.tally(Kind::Coalitions, outcome, query)
-    }
-
-    /// How many minimal blockers there are, without listing them.
-    pub fn count_blockers(&self, outcome: &str, query: &Query) -> Result<Count, Error> {
-        self.tally(Kind::Blockers, outcome, query)
-    }
-
-    /// How many [`worst_state_blockers`](Self::worst_state_blockers) there are, without listing them.
-    pub fn count_worst_state_blockers(&self, outcome: &str, query: &Query) -> Result<Count, Error> {
-        self.tally(Kind::WorstStateBlockers, outcome, query)
-    }
-
-    /// Whether these principals together can realise the outcome in some admissible state.
-    /// A class or a group stands for all its principals.
-    pub fn suffices(&self, outcome: &str, coalition: impl IntoIterator<Item: AsRef<str>>) -> Result<bool, Error> {
-        let outcome = self.outcome(outcome)?;
-        self.solve(|question| question.solver.suffices(outcome, &self.names.coalition(coalition, &question.budget)?))
+        Ok(Self { program, names, asked: asked.clone(), scenario, limits: limits.clone(), budget, solver })
     }
 
     /// The measures of authority, over the outcomes of positive weight.
     pub fn measures(&self) -> Result<Measures, Error> {
-        Ok(Measures::new(&self.names.model, self.solve(|question| resolved::measures(&question.solver))?))
+        self.profiles(None)?.pop().ok_or_else(|| Error::internal("a configuration has no measures"))
+    }
+
+    /// The measures of each part of the portfolio that has one value of an attribute, in the order of the values.
+    pub fn measures_by(&self, attribute: &str) -> Result<Vec<Measures>, Error> {
+        self.profiles(Some(self.names.variable(attribute, VariableKind::Attribute).map_err(Error::argument)?))
     }
 
     /// What `check` warns of. The warnings are about all configurations, under this scenario's settings.
@@ -163,7 +109,7 @@ impl Analysis {
     /// It spends the budget of `new`.
     pub fn diff(&self, new: &Analysis, options: &DiffOptions) -> Result<Diff, Error> {
         let renames = Renames::new(&options.renames).map_err(Error::argument)?;
-        let Question { solver: after, budget } = new.question();
+        let View { solver: after, budget } = new.view();
         let before = if renames.is_empty() {
             self.solver.with_budget(budget)
         } else {
@@ -176,39 +122,22 @@ impl Analysis {
         Error::unless_stopped(diff, stopped, Partial::Diff)
     }
 
-    fn list(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
-        let (model, search) = (Arc::clone(&self.names.model), self.search(kind, outcome, query)?);
-        let Some(limit) = query.limit else {
-            let sets = solved(&model, || Ok(search.iter()?))?;
-            return Ok(Coalitions::new(model, sets));
-        };
-        let listing = solved(&model, || Ok(search.first(limit)))?;
-        let sets = Coalitions::new(model, listing.sets.into_iter());
-        Error::unless_stopped(sets, listing.stopped, |sets| Partial::Sets(sets.collect()))
+    fn profiles(&self, by: Option<VariableId>) -> Result<Vec<Measures>, Error> {
+        self.ask(|question| {
+            let (source, mut cutoff) = (self.names.model.sources.name(FileId(0)).to_owned(), Cutoff::default());
+            let survey = Survey::new(source, question.model(), slice::from_ref(&question.configured), &mut cutoff)?;
+            cutoff.0.map_or(Ok(()), |stopped| Err(Fault::Stopped(stopped)))?;
+            Ok(survey.profiles(by).into_iter().map(Measures::new).collect())
+        })
     }
 
-    fn streamed(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Stream, Error> {
-        let search = self.search(kind, outcome, query)?;
-        Ok(Stream { members: Coalition::new(&self.names.model, search.members()), search })
-    }
-
-    fn tally(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Count, Error> {
-        let search = self.search(kind, outcome, query)?;
-        let listing = solved(&self.names.model, || Ok(search.count()))?;
-        match (listing.counts, listing.stopped) {
-            (Some(counts), _) => Ok(Count(counts.total)),
-            (None, Some(stopped)) => Err(Error::stopped(stopped)),
-            (None, None) => Err(Error::internal("a count ended without a reason")),
-        }
-    }
-
-    fn search(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Search, Error> {
-        let outcome = self.outcome(outcome)?;
-        self.solve(|Question { solver, budget }| {
-            let with = query.with.iter().map(|name| self.names.principals(name, budget)).collect::<Result<_, _>>()?;
-            let without = self.names.coalition(&query.without, budget)?;
-            solver
-                .search(outcome, &solver::Query { kind, max_size: query.max_size, with, without, ..Default::default() })
+    pub(crate) fn ask<T>(&self, work: impl FnOnce(&Question) -> Result<T, Fault>) -> Result<T, Error> {
+        catch_bugs(|| {
+            let View { solver, budget } = self.view();
+            budget.check().map_err(Error::stopped)?;
+            let configured = Configured::ready(self.scenario.config, solver, Arc::clone(&budget));
+            work(&Question { names: &self.names, selection: self.asked.selection(), configured, budget })
+                .map_err(Error::from_fault)
         })
     }
 
@@ -216,14 +145,14 @@ impl Analysis {
         self.names.outcome(name).map_err(Error::argument)
     }
 
-    fn question(&self) -> Question {
+    fn view(&self) -> View {
         let budget = Arc::new(self.budget.renewed());
-        Question { solver: self.solver.with_budget(Arc::clone(&budget)), budget }
+        View { solver: self.solver.with_budget(Arc::clone(&budget)), budget }
     }
 
-    fn solve<T>(&self, work: impl FnOnce(&Question) -> Result<T, solver::Error>) -> Result<T, Error> {
+    fn solve<T>(&self, work: impl FnOnce(&View) -> Result<T, solver::Error>) -> Result<T, Error> {
         solved(&self.names.model, || {
-            let question = self.question();
+            let question = self.view();
             question.budget.check()?;
             work(&question)
         })

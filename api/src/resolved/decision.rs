@@ -1,8 +1,12 @@
 //! What is known of one claim.
 
+use authlens_grammar::Model;
 use authlens_grammar::model::{AssertionId, ConfigId};
 use authlens_solver::explain::Explanation;
-use authlens_solver::{Counterexample, Verdict};
+use authlens_solver::{Budget, Counterexample, Error, Obligation, Verdict, all_in_order};
+
+use super::fault::{Cutoff, Fault};
+use super::runner::Configured;
 
 /// One claim in one configuration.
 pub struct Decision {
@@ -31,4 +35,38 @@ impl Decision {
             violations: None,
         }
     }
+}
+
+/// Assertion by assertion, each in every configuration, and with each failure explained.
+pub fn decisions(
+    model: &Model,
+    configurations: &[Configured],
+    budget: &Budget,
+    cutoff: &mut Cutoff,
+) -> Result<Vec<Decision>, Fault> {
+    let pairs = model.assertions.ids().flat_map(|id| configurations.iter().map(move |each| (each, id)));
+    let jobs = pairs.map(|(configured, assertion)| {
+        (configured, assertion, configured.begin().and_then(|analysis| analysis.obligation(assertion)))
+    });
+    let decide = |(configured, assertion, obligation): (_, _, Result<Obligation, Error>)| {
+        (configured, assertion, obligation.and_then(|obligation| obligation.decide()))
+    };
+    let explain = |(configured, assertion, verdict): (&Configured, _, _)| {
+        let verdict = cutoff.unless_stopped(model, verdict)?;
+        let explanation = match &verdict {
+            Some(Verdict::Fails(found)) => {
+                let explained = configured.analysis().and_then(|analysis| analysis.explain_failure(assertion, found));
+                cutoff.unless_stopped(model, explained)?
+            }
+            _ => None,
+        };
+        Ok(Decision { explanation, ..Decision::new(configured.config, assertion, verdict) })
+    };
+    all_in_order(budget, jobs, decide).into_iter().map(explain).collect()
+}
+
+/// How many outcomes these claims leave out. Weight 0 takes one out of every `*`, which a reader of "holds" must know.
+pub fn left_out(model: &Model, assertions: impl IntoIterator<Item = AssertionId>) -> usize {
+    let has_wildcard = assertions.into_iter().any(|id| model.assertions[id].target.is_none());
+    model.outcomes.items().iter().filter(|outcome| has_wildcard && outcome.weight == 0.0).count()
 }

@@ -22,6 +22,24 @@ impl Fault {
     }
 }
 
+/// The first budget that cut a part of some work short. The other parts go on.
+#[derive(Clone, Copy, Default)]
+pub struct Cutoff(pub Option<Stopped>);
+
+impl Cutoff {
+    /// `None` if a budget ran out. Any other error ends the work.
+    pub fn unless_stopped<T>(&mut self, model: &Model, result: Result<T, Error>) -> Result<Option<T>, Fault> {
+        match result {
+            Ok(value) => Ok(Some(value)),
+            Err(Error::Stopped(stopped)) => {
+                self.0.get_or_insert(stopped);
+                Ok(None)
+            }
+            Err(error) => Err(Fault::from_solver(error, model)),
+        }
+    }
+}
+
 impl From<Failure> for Fault {
     fn from(failure: Failure) -> Self {
         Fault::Invalid(vec![failure])

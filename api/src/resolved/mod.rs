@@ -6,6 +6,7 @@ mod decision;
 mod fault;
 pub mod finding;
 mod names;
+mod question;
 mod runner;
 mod selection;
 mod survey;
@@ -13,15 +14,22 @@ mod survey;
 pub use authlens_solver::{
     ActorSet, Analysis, Budget, Cancel, Constraint, Counterexample, Counts, Engine, Error, Kind, Listing, Measures,
     Obligation, Pattern, Query, Reach, Scenario, Search, State, Stopped, Verdict, Violation, Witness, Witnesses,
-    WorstState, WorstStateSearch, diff, explain, export, fix, group_members, in_order, lint,
+    WorstState, WorstStateSearch, all_in_order, diff, explain, export, fix, group_members, in_order, lint,
 };
 pub use comparison::{Comparison, smallest_stopped};
-pub use decision::Decision;
-pub use fault::Fault;
+pub use decision::{Decision, decisions, left_out};
+pub use fault::{Cutoff, Fault};
 pub use names::Directory;
+pub use question::Question;
 pub use runner::{Configured, Runner, Validated};
 pub use selection::{Selection, select};
 pub use survey::{Profile, Survey, measures};
+
+/// Patterns are held in memory: a million, or more if the memory limit has room for them.
+pub fn most_patterns(memory_limit: Option<u64>) -> usize {
+    const BYTES_PER_PATTERN: u64 = 1 << 10;
+    usize::try_from(memory_limit.unwrap_or(0) / BYTES_PER_PATTERN).unwrap_or(usize::MAX).max(1_000_000)
+}
 
 /// Reads files from the disk, and `std/` from the embedded library.
 pub fn disk_loader() -> authlens_grammar::DiskLoader {

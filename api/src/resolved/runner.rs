@@ -32,9 +32,20 @@ impl Validated {
 pub struct Configured {
     pub config: ConfigId,
     analysis: Result<Analysis, Stopped>,
+    budget: Arc<Budget>,
 }
 
 impl Configured {
+    pub(crate) fn ready(config: ConfigId, analysis: Analysis, budget: Arc<Budget>) -> Self {
+        Self { config, analysis: Ok(analysis), budget }
+    }
+
+    /// [`Self::analysis`], unless the budget has run out since.
+    pub fn begin(&self) -> Result<&Analysis, Error> {
+        self.budget.check()?;
+        self.analysis()
+    }
+
     /// An error if the budget ran out before the configuration was ready.
     pub fn analysis(&self) -> Result<&Analysis, Error> {
         self.analysis.as_ref().map_err(|stopped| Error::Stopped(*stopped))
@@ -57,6 +68,11 @@ pub struct Runner {
 }
 
 impl Runner {
+    /// For a library: warnings pass, and no thread is left behind.
+    pub fn new(budget: Arc<Budget>) -> Self {
+        Self { budget, denies_warnings: false, abandons_work: false }
+    }
+
     pub fn check(&self, program: &Arc<Program>, extras: Extras) -> Result<Arc<Directory>, Fault> {
         let program = Arc::clone(program);
         self.within_budget(move || Ok(Directory::checked(&program, &extras)?))
@@ -86,7 +102,7 @@ impl Runner {
                 Ok(model) => unless_invalid(model.analyze(scenario, Arc::clone(&self.budget)), &names.model)?,
                 Err(stopped) => Err(*stopped),
             };
-            Ok(Configured { config: scenario.config, analysis })
+            Ok(Configured { config: scenario.config, analysis, budget: Arc::clone(&self.budget) })
         };
         scenarios.iter().map(configure).collect()
     }

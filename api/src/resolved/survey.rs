@@ -1,10 +1,12 @@
 //! Who reaches each outcome of a model, in each configuration, and the measures that follow.
 
+use std::collections::BTreeMap;
+
 use authlens_grammar::Model;
 use authlens_grammar::model::{ConfigId, OutcomeId, Value, VariableId};
-use authlens_solver::{Analysis, Error, Measures, Reach, Stopped, measure};
+use authlens_solver::{Analysis, Error, Measures, Reach, measure};
 
-use super::fault::Fault;
+use super::fault::{Cutoff, Fault};
 use super::runner::Configured;
 
 /// The measures of one model in one configuration.
@@ -52,26 +54,40 @@ pub struct Survey<'a> {
     pub portfolio: Vec<OutcomeId>,
     /// For each configuration, as much of the portfolio as the budget allowed.
     pub reaches: Vec<Vec<Reach>>,
-    pub stopped: Option<Stopped>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(source: String, model: &'a Model, configurations: &'a [Configured]) -> Result<Self, Fault> {
-        let (portfolio, mut reaches, mut stopped) = (portfolio(model), Vec::new(), None);
+    pub fn new(
+        source: String,
+        model: &'a Model,
+        configurations: &'a [Configured],
+        cutoff: &mut Cutoff,
+    ) -> Result<Self, Fault> {
+        let (portfolio, mut reaches) = (portfolio(model), Vec::new());
         for configured in configurations {
             let (found, error) = configured.reach(&portfolio);
             reaches.push(found);
-            match error {
-                Some(Error::Stopped(cause)) => stopped = stopped.or(Some(cause)),
-                Some(error) => return Err(Fault::from_solver(error, model)),
-                None => {}
-            }
+            cutoff.unless_stopped(model, error.map_or(Ok(()), Err))?;
         }
-        Ok(Self { source, model, configurations, portfolio, reaches, stopped })
+        Ok(Self { source, model, configurations, portfolio, reaches })
+    }
+
+    /// The measures of each configuration. An attribute splits each by the values that it takes, in their order.
+    pub fn profiles(&self, by: Option<VariableId>) -> Vec<Profile<'a>> {
+        let value = |outcome: OutcomeId, attribute: VariableId| {
+            let given = self.model.outcomes[outcome].attributes.iter().find(|(variable, _)| *variable == attribute);
+            given.map(|(_, value)| *value).or(self.model.variables[attribute].default)
+        };
+        let mut parts = BTreeMap::from_iter(by.is_none().then_some((None, Vec::new())));
+        for (position, &outcome) in self.portfolio.iter().enumerate() {
+            parts.entry(by.and_then(|attribute| value(outcome, attribute))).or_default().push(position);
+        }
+        let of = |at| parts.iter().map(move |(&value, positions)| self.profile(at, by.zip(value), positions));
+        (0..self.configurations.len()).flat_map(of).collect()
     }
 
     /// The measures of one configuration over the outcomes at these positions in the portfolio.
-    pub fn profile(&self, configuration: usize, by: Option<(VariableId, Value)>, positions: &[usize]) -> Profile<'a> {
+    fn profile(&self, configuration: usize, by: Option<(VariableId, Value)>, positions: &[usize]) -> Profile<'a> {
         let finished: Vec<_> = positions.iter().filter_map(|&at| self.reaches[configuration].get(at)).collect();
         let undecided = positions.len() - finished.len();
         let mut measures = measure(self.model, finished);

@@ -3,7 +3,8 @@
 use authlens_api::resolved::{Decision, Verdict};
 use serde_json::{Value as Json, json};
 
-use super::{Chapter, doc, grouped_by_key};
+use super::chapter::Chapter;
+use super::words::{doc, grouped_by_key};
 use crate::text::{claim, verdict_detail};
 
 /// In the order in which a reader needs them.

@@ -1,87 +1,11 @@
 //! The data behind the table of outcomes. `page.js` describes its shape.
 
-use authlens_api::resolved::{Kind, Reach};
-use authlens_api::words::{actor_label, grouped};
-use authlens_grammar::model::ActorId;
-use authlens_grammar::{Model, printable};
+use authlens_grammar::printable;
 use hashbrown::HashMap;
-use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::{Chapter, assignment, doc, grouped_by_key};
-use crate::sets::Answer;
-use crate::text::circumstances;
-
-const MOST_MEMBERS: usize = 30;
-
-/// One outcome in one configuration.
-#[derive(PartialEq, Eq, Hash, Serialize)]
-pub struct Entry {
-    /// The minimum size, `none` or `undecided`.
-    size: String,
-    /// The classes in any minimal coalition, listed or not, as positions in the model's classes.
-    classes: Vec<usize>,
-    coalitions: Sets,
-    blockers: Sets,
-}
-
-#[derive(PartialEq, Eq, Hash, Serialize)]
-struct Sets {
-    /// The members of each set, and its route and state.
-    sets: Vec<(String, String)>,
-    /// What the list leaves unsaid.
-    note: String,
-}
-
-impl Entry {
-    pub fn new(model: &Model, reach: Option<Reach>, coalitions: &Answer, blockers: &Answer) -> Self {
-        let size = match reach.as_ref().map(|reach| reach.min_size) {
-            Some(Some(size)) => size.to_string(),
-            Some(None) => "none".to_owned(),
-            None => "undecided".to_owned(),
-        };
-        Self {
-            size,
-            classes: reach.iter().flat_map(|reach| &reach.smallest_with).map(|(class, _)| class.index()).collect(),
-            coalitions: Sets::new(model, Kind::Coalitions, coalitions),
-            blockers: Sets::new(model, Kind::Blockers, blockers).with_remark(blockers.worst_state.remark(model)),
-        }
-    }
-}
-
-impl Sets {
-    fn new(model: &Model, kind: Kind, Answer { listing, witnesses, .. }: &Answer) -> Self {
-        let only = |note: &str| Self { sets: Vec::new(), note: note.to_owned() };
-        let note = match (&listing.counts, kind) {
-            _ if listing.stopped.is_some() => "incomplete: a budget ran out".to_owned(),
-            (Some(counts), Kind::Coalitions) if counts.by_size.is_empty() => return only("nobody can realise it"),
-            (Some(counts), Kind::Blockers) if counts.by_size.is_empty() => {
-                return only("nobody can block it");
-            }
-            (_, Kind::Blockers) if listing.sets.first().is_some_and(Vec::is_empty) => return only("nothing to block"),
-            _ if listing.complete => String::new(),
-            (Some(counts), _) => format!("the first {} of {}", grouped(listing.sets.len()), grouped(&counts.total)),
-            (None, _) => format!("the first {}; too many to count quickly", grouped(listing.sets.len())),
-        };
-        let sets = listing.sets.iter().enumerate().map(|(position, set)| {
-            let witness = witnesses.get(position).and_then(Option::as_ref);
-            let how = witness.map(|witness| circumstances(model, witness.route, &witness.matters));
-            (members(model, set), how.unwrap_or_default())
-        });
-        Self { sets: sets.collect(), note }
-    }
-
-    fn with_remark(self, remark: Option<String>) -> Self {
-        let notes: Vec<_> = Some(self.note).filter(|note| !note.is_empty()).into_iter().chain(remark).collect();
-        Self { sets: self.sets, note: notes.join("; ") }
-    }
-}
-
-fn members(model: &Model, set: &[ActorId]) -> String {
-    let mut shown: Vec<_> = set.iter().take(MOST_MEMBERS).map(|&actor| actor_label(model, actor)).collect();
-    shown.extend((set.len() > MOST_MEMBERS).then(|| format!("{} more", grouped(set.len() - MOST_MEMBERS))));
-    if shown.is_empty() { "(nobody)".to_owned() } else { shown.join(" + ") }
-}
+use super::chapter::Chapter;
+use super::words::{assignment, doc, grouped_by_key};
 
 pub(super) fn data(chapters: &[Chapter]) -> Json {
     chapters.iter().map(model_data).collect()

@@ -3,8 +3,9 @@
 use authlens_api::resolved::Profile;
 use serde_json::{Value as Json, json};
 
+use super::chapter::Chapter;
 use super::plot::Plot;
-use super::{Chapter, doc, grouped_by_key};
+use super::words::{doc, grouped_by_key};
 use crate::profile::{Band, Summary, rounded};
 
 /// Sums of the same weights in another order differ by less.

@@ -4,7 +4,7 @@ use authlens_api::resolved::Profile;
 use authlens_api::words::grouped;
 use serde_json::{Value as Json, json};
 
-use super::Chapter;
+use super::chapter::Chapter;
 use crate::profile::rounded;
 
 /// As many as fit a printed page.

@@ -8,6 +8,7 @@ use super::{Analysis, Query, Search};
 use crate::budget::Meter;
 use crate::error::{Error, Halt};
 use crate::family::NO_SET;
+use crate::order::Order;
 use crate::parallel::in_order;
 
 /// What the measures need to know of one outcome.
@@ -55,7 +56,7 @@ impl Search {
         let sizes = self.members.iter().zip(families.smallest_with_each(family)).filter(|(_, size)| *size != NO_SET);
         let mut smallest_with: Vec<(ClassId, u32)> =
             sizes.map(|(&member, size)| (model.class_of(member), size)).collect();
-        smallest_with.sort_unstable();
+        smallest_with.order();
         smallest_with.dedup_by_key(|entry| entry.0);
         Ok(Reach { outcome, min_size: Some(families.min_size(family)).filter(|&size| size != NO_SET), smallest_with })
     }

@@ -5,6 +5,7 @@ use crate::budget::Meter;
 use crate::engine::sat;
 use crate::error::Halt;
 use crate::family::{SetFamilies, SetFamily, Trie};
+use crate::order::Order;
 use crate::plan::{Engine, Plan};
 use crate::reduce::Quantifier;
 
@@ -20,7 +21,7 @@ impl Search {
         };
         let searched =
             meter.within(ALLOWANCE / 16, |meter| sat::some_minimal_sets(&self.circuit, self.root, meter, take));
-        sets.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        sets.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         searched.map(drop)
     }
 
@@ -97,7 +98,7 @@ impl Search {
 fn offer(sets: &mut Vec<Vec<u32>>, first: Vec<Vec<u32>>) {
     let len = sets.len().max(first.len());
     sets.extend(first);
-    sets.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    sets.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     sets.dedup();
     sets.truncate(len);
 }

@@ -8,6 +8,7 @@ use super::subsets::minimal;
 use crate::budget::{Budget, Meter, Reservation};
 use crate::circuit::{Circuit, Gate, Member, Node, ThresholdFold};
 use crate::error::Halt;
+use crate::order::Order;
 
 /// A product is thinned out whenever it has grown by this many sets, or has doubled.
 const BATCH: usize = 1 << 20;
@@ -102,7 +103,7 @@ impl<M: Member> Antichains<'_, '_, M> {
             hypergraph.search(&mut keep, self.meter)?;
             operands.push(Antichain::shared(sets, self.meter.budget()));
         }
-        operands.sort_by_key(|operand| operand.sets.len());
+        operands.order_by_key(|operand| operand.sets.len());
         operands.iter().try_fold(Antichain::shared(vec![Bits::EMPTY], self.meter.budget()), |so_far, operand| {
             self.product(&so_far, operand)
         })

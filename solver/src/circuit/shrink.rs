@@ -3,6 +3,7 @@
 use super::{Circuit, Gate, Input, Member, Node, Parents, Position, Weight};
 use crate::budget::Meter;
 use crate::error::Halt;
+use crate::order::Order;
 
 pub(crate) struct Shrinker<'c, M = Position> {
     circuit: &'c Circuit<M>,
@@ -56,7 +57,7 @@ impl<'c, M: Member> Shrinker<'c, M> {
         let member = |input| if let Input::Member(member) = input { Some(member) } else { None };
         Ok(self.shrink(on, |input| member(input).is_some(), meter)?.map(|kept| {
             let mut members: Vec<M> = kept.into_iter().filter_map(member).collect();
-            members.sort_unstable();
+            members.order();
             members
         }))
     }

@@ -10,6 +10,7 @@ use super::equations::Equations;
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Gate, Input, Node};
 use crate::error::Halt;
+use crate::order::Order;
 
 /// The unsolved nodes, each with an edge to those that it reads.
 type Graph = DiGraph<Node, ()>;
@@ -93,7 +94,7 @@ impl<'s> System<'s> {
             }
         }
         for mut component in kosaraju_scc(&self.graph) {
-            component.sort_unstable_by_key(|vertex| finished[vertex.index()]);
+            component.order_by_key(|vertex| finished[vertex.index()]);
             // Only these are read before they are written. In any state, each round but the last turns one
             // of them true or has nothing left to do.
             let is_feedback = |&vertex: &NodeIndex| {

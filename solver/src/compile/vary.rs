@@ -19,6 +19,7 @@ use crate::budget::Meter;
 use crate::error::Halt;
 use crate::instance::{ActorSet, Instance};
 use crate::integers::{IntegerUses, Source, sums};
+use crate::order::Order;
 use crate::syntax::{is_condition, locals_in};
 
 pub(crate) type Ranges = BTreeMap<VariableId, RangeInclusive<Value>>;
@@ -75,7 +76,7 @@ impl Variation {
         }
         let mut cuts: Vec<Value> = Vec::new();
         if needs_cuts {
-            constants.sort_unstable();
+            constants.order();
             let radius = 2 * readers.iter().map(|reader| reader.ranges.len() as Value).max().unwrap_or(0);
             for constant in constants {
                 meter.tick(radius as usize)?;

@@ -11,6 +11,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Member, Node, Numbered};
 use crate::error::Halt;
+use crate::order::Order;
 use crate::reduce::{Quotient, Token};
 
 /// A class with no more tokens than this is left as it is.
@@ -98,7 +99,7 @@ impl<'c, M: Member> Counted<'c, M> {
             // A token after a gap counts for nothing, so the others of the class may stay.
             tokens.extend((class.start..end).map(Token::from_number));
         }
-        tokens.sort_unstable();
+        tokens.order();
         tokens.dedup();
         self.quotient.members_for(&tokens)
     }

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Gate, Member, Node, Weight};
 use crate::error::Halt;
+use crate::order::Order;
 
 const NEVER: u32 = u32::MAX;
 
@@ -46,14 +47,14 @@ impl<'c, M: Member> Search<'c, M> {
         let cone = circuit.cone(&[root]);
         let mut members: Vec<(M, Node)> =
             cone.iter().filter_map(|&node| Some((circuit.as_member(node)?, node))).collect();
-        members.sort_unstable();
+        members.order();
         let with_operands = |&node: &Node| {
             let weight = |position: usize| {
                 if let Gate::Threshold { weights, .. } = circuit.gate(node) { weights[position] } else { 1 }
             };
             let mut operands: Vec<_> =
                 circuit.operands(node).iter().enumerate().map(|(position, &o)| (o, weight(position))).collect();
-            operands.sort_by_key(|operand| Reverse(operand.1));
+            operands.order_by_key(|operand| Reverse(operand.1));
             (!operands.is_empty()).then_some((node, operands))
         };
         let mut lacks = vec![1; circuit.len()];

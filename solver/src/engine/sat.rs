@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Input, Member, Node, Shrinker};
 use crate::error::Halt;
+use crate::order::Order;
 use crate::reduce::Quantifier;
 use crate::sat::{Assignment, Literal, Solver};
 
@@ -81,7 +82,7 @@ pub(crate) fn minimal_sets<M: Member>(
         sets.push(set);
         true
     })?;
-    sets.sort_unstable();
+    sets.order();
     Ok(sets)
 }
 

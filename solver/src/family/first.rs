@@ -13,6 +13,7 @@ use num_bigint::BigUint;
 use super::{Counts, Cursor, SetFamilies, SetFamily, Shape};
 use crate::budget::{Meter, Reservation};
 use crate::error::Halt;
+use crate::order::Order;
 
 type Set = Rc<[u32]>;
 
@@ -52,7 +53,7 @@ impl SetFamilies {
                 reservation.grow(size_of::<Vec<u32>>() + size_of_val(set));
                 meter.tick(16).inspect_err(|_| found.truncate(limit))?;
             }
-            found.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+            found.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
             found.truncate(limit);
             return Ok(());
         }
@@ -143,7 +144,7 @@ impl Ranker<'_, '_> {
                 Source::Joined(left, right) => {
                     self.nth(factor, left)?.zip(self.nth(with, right)?).map(|(left, right)| {
                         let mut joined = [&left[..], &right[..]].concat();
-                        joined.sort();
+                        joined.sort_unstable();
                         Set::from(joined)
                     })
                 }

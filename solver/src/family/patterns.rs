@@ -10,6 +10,7 @@ use super::count::binomial;
 use super::{Counts, Cursor, NO_SET, SetFamilies, SetFamily, Shape};
 use crate::budget::Meter;
 use crate::error::Halt;
+use crate::order::Order;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pattern {
@@ -156,11 +157,11 @@ fn join(
     meter: &mut Meter,
 ) -> Result<Option<Profiles>, Halt> {
     let mut rights: Vec<_> = rights.iter().map(|(profile, count)| (size(profile), profile, count)).collect();
-    rights.sort_unstable_by_key(|right| right.0);
+    rights.order_by_key(|right| right.0);
     meter.tick(8 * (sum.len() + rights.len()))?;
     // Sorted, so that the steps spent before giving up do not depend on the hash order.
     let mut lefts: Vec<_> = lefts.iter().collect();
-    lefts.sort_unstable();
+    lefts.order();
     for (left, left_count) in lefts {
         let own = size(left);
         let from = rights.partition_point(|right| own + right.0 < *sizes.start());
@@ -168,7 +169,7 @@ fn join(
         meter.tick(16 * fitting.len())?;
         for &(_, right, right_count) in fitting {
             let mut entries = [&left[..], right].concat();
-            entries.sort_unstable();
+            entries.order();
             *sum.entry(profile(&entries)).or_default() += left_count * right_count;
         }
         if sum.len() > limit {

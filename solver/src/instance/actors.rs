@@ -12,7 +12,7 @@ pub struct ActorSet(Arc<[Range<u32>]>);
 impl ActorSet {
     pub fn from_ranges(ranges: impl IntoIterator<Item = Range<u32>>) -> Self {
         let mut runs: Vec<_> = ranges.into_iter().filter(|range| !range.is_empty()).collect();
-        runs.sort_by_key(|range| range.start);
+        runs.sort_unstable_by_key(|range| range.start);
         runs.dedup_by(|next, kept| {
             let touches = next.start <= kept.end;
             if touches {

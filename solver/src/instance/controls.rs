@@ -6,6 +6,7 @@ use super::actors::ActorSet;
 use super::membership::{Membership, NO_LOCALS};
 use crate::budget::Meter;
 use crate::error::Halt;
+use crate::order::Order;
 
 /// An interval index of the controls' own sets.
 pub(crate) struct Controls {
@@ -25,7 +26,7 @@ impl Controls {
             );
         }
         let mut edges: Vec<u32> = runs.iter().flat_map(|(run, _)| [run.start, run.end]).chain([0]).collect();
-        edges.sort_unstable();
+        edges.order();
         edges.dedup();
         let mut over = vec![Vec::new(); edges.len()];
         for (run, id) in &runs {

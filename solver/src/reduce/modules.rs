@@ -10,6 +10,7 @@ use super::module::Module;
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Gate, Input, Node};
 use crate::error::Halt;
+use crate::order::Order;
 
 pub(crate) struct Modules {
     pub(crate) root: Node,
@@ -60,12 +61,12 @@ fn regroup(
             None => shared.push(operand),
         }
     }
-    private.sort_unstable();
+    private.order();
     let mut parts: Vec<_> = private.chunk_by(|a, b| a.0 == b.0).collect();
     if parts.is_empty() || parts.len() == 1 && shared.is_empty() {
         return;
     }
-    parts.sort_unstable_by_key(|part| part[0].1);
+    parts.order_by_key(|part| part[0].1);
     let mut wrap = |circuit: &mut Circuit<Module>, mut nodes: Vec<Node>| match nodes[..] {
         [only] => only,
         _ => {

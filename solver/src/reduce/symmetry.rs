@@ -13,6 +13,7 @@ use super::twins::twins;
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Gate, Member, Node, Numbered, Parents, Weight, member_kind};
 use crate::error::Halt;
+use crate::order::Order;
 
 member_kind! {
     /// A position in [`Quotient::tokens`].
@@ -58,7 +59,7 @@ impl<'c, M: Member> Quotient<'c, M> {
         let parents = Parents::new(circuit, &cone);
         let mut members: Vec<(M, Node)> =
             cone.iter().filter_map(|&node| Some((circuit.as_member(node)?, node))).collect();
-        members.sort_unstable();
+        members.order();
 
         let mut totals = HashMap::new();
         let mut windows: HashMap<Node, Vec<Window>> = HashMap::new();
@@ -159,7 +160,7 @@ impl<'c, M: Member> Quotient<'c, M> {
                 previous = Some(number);
             }
         }
-        members.sort_unstable();
+        members.order();
         members
     }
 }

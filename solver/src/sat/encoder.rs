@@ -5,6 +5,7 @@ use super::counting::Counters;
 use crate::budget::Meter;
 use crate::circuit::{Atom, Circuit, Gate, Input, Member, Node, Position};
 use crate::error::Halt;
+use crate::order::Order;
 
 /// Encodes the nodes of one circuit as they are asked for.
 pub(crate) struct Encoder<M = Position> {
@@ -84,7 +85,7 @@ impl<M: Member> Encoder<M> {
                     // Counters of keys and of their holders agree quickly only if they go in the same order.
                     let mut items: Vec<_> =
                         circuit.operands(node).iter().copied().zip(weights.iter().copied()).collect();
-                    items.sort_by_key(|item| self.leaders[item.0.index()]);
+                    items.order_by_key(|item| self.leaders[item.0.index()]);
                     let (nodes, weights): (Vec<Node>, Vec<_>) = items.into_iter().unzip();
                     let operands: Vec<Literal> = nodes.iter().map(|&node| known(&self.literals, node)).collect();
                     let implies_previous = |position: usize| {

@@ -11,6 +11,7 @@ use super::encoder::Encoder;
 use crate::budget::{Budget, Meter, Reservation};
 use crate::circuit::{Atom, Circuit, Member, Node, Position};
 use crate::error::Halt;
+use crate::order::Order;
 
 const STEPS_TO_START: usize = 400;
 
@@ -122,8 +123,8 @@ impl<'b, M: Member> Solver<'b, M> {
         let is_true = |literal: Literal| values[literal.0 as usize];
         let mut members: Vec<M> = self.encoder.members.iter().filter(|m| is_true(m.1)).map(|m| m.0).collect();
         let mut atoms: Vec<_> = self.encoder.atoms.iter().map(|(&atom, &literal)| (atom, is_true(literal))).collect();
-        members.sort_unstable();
-        atoms.sort_unstable();
+        members.order();
+        atoms.order();
         Ok(Some(Assignment { members, atoms }))
     }
 

@@ -17,7 +17,6 @@ use authlens_grammar::Diagnostic;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::disk::RealDisk;
 use super::history_file::{self, Histories, HistoryFile};
 use super::inputs::Inputs;
 use super::log_file::LogFile;
@@ -25,6 +24,7 @@ use super::{backlog, prune};
 use crate::cli::destination::unwritable;
 use crate::cli::input;
 use crate::cli::session::{BAD_INPUT, Session};
+use crate::gate::disk::RealDisk;
 
 /// The shortest default of any host is 30 seconds.
 const LONGEST_RUN: Duration = Duration::from_secs(10);

@@ -1,7 +1,6 @@
 //! `authlens gate`: the files, pipes and processes around the gate's core.
 
 mod backlog;
-mod disk;
 mod history_file;
 mod hook;
 mod init;

@@ -8,6 +8,7 @@ use super::wording::{Cause, Wording};
 use super::{Pair, Scenarios, by_name};
 use crate::analysis::Analysis;
 use crate::error::{Error, Stopped};
+use crate::order::Order;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClaimChange {
@@ -31,7 +32,7 @@ pub struct ClaimDifference {
 pub fn compare_claims(models: Pair<&Model>, configs: &[Scenarios]) -> Result<Vec<Vec<ClaimDifference>>, Error> {
     let pairs = by_name(|side| models[side].assertions.iter().map(|(id, it)| (it.name.text.as_str(), id)));
     let mut assertions: Vec<_> = pairs.iter().filter_map(|ids| Some((ids.old?, ids.new))).collect();
-    assertions.sort_unstable();
+    assertions.order();
     let wording = Wording::new(models, pairs.iter().filter_map(|ids| ids.both()));
     let mut claims = Claims { configs, portfolio: Portfolio::new(models), lost_configs: HashMap::new() };
 

@@ -6,6 +6,7 @@ use super::{Sample, Samples};
 use crate::budget::Meter;
 use crate::circuit::Position;
 use crate::error::{Error, Halt};
+use crate::order::Order;
 
 /// For each coalition that is asked for: about a twentieth of a second.
 const STEPS_EACH: u64 = 2_000_000;
@@ -49,12 +50,12 @@ impl Question {
             }
         }
         let has_more = if candidates.len() > limit { Some(true) } else { finished.map(|()| false) };
-        candidates.sort_unstable();
+        candidates.order();
         let sample = |(_, _, members, position): &(_, _, Vec<Position>, usize)| {
             self.sample(members, &finds[*position].values, meter)
         };
         let mut listed = candidates.iter().take(limit).map(sample).collect::<Result<Vec<_>, _>>()?;
-        listed.sort_by(|a, b| (a.members.len(), &a.members).cmp(&(b.members.len(), &b.members)));
+        listed.order_by(|a, b| (a.members.len(), &a.members).cmp(&(b.members.len(), &b.members)));
         *samples = Samples { listed, has_more };
         Ok(())
     }
@@ -84,7 +85,7 @@ fn coalitions<'a>(finder: &'a Finder, find: &'a Find) -> impl Iterator<Item = Ve
     std::iter::successors(Some(first), following).map(move |choices| {
         let chosen = choices.iter().zip(classes()).flat_map(|(choice, class)| choice.iter().map(|&at| class[at]));
         let mut members: Vec<Position> = chosen.collect();
-        members.sort_unstable();
+        members.order();
         members
     })
 }

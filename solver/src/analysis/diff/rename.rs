@@ -5,6 +5,8 @@ use authlens_grammar::model::{Arena, Name};
 use authlens_grammar::{Diagnostic, Model, normalize_name, quote_name};
 use hashbrown::{HashMap, HashSet};
 
+use crate::order::Order;
+
 /// Old names, each with its new one. They apply together, so two names can swap.
 pub struct Renames(Vec<(String, String)>);
 
@@ -29,7 +31,7 @@ fn refusal(message: String) -> Diagnostic {
 impl Renames {
     pub fn new(renames: &[(String, String)]) -> Result<Self, Diagnostic> {
         let mut renames: Vec<_> = renames.iter().map(|(old, new)| (plain(old), plain(new))).collect();
-        renames.sort_unstable();
+        renames.order();
         renames.dedup();
         let (mut olds, mut news) = (HashSet::new(), HashSet::new());
         for (old, new) in &renames {

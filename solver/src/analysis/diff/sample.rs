@@ -13,6 +13,7 @@ use crate::circuit::{Atom, Circuit, Input, Node, Position, Shrinker};
 use crate::constraint::Constraint;
 use crate::error::{Error, Halt};
 use crate::instance::ActorSet;
+use crate::order::Order;
 use crate::state::State;
 
 /// Replaying a coalition without each of its members in turn would be quadratic.
@@ -33,7 +34,7 @@ impl Question {
         let is_unadmitted = self.opening.is_some() || !self.rival_admits(values, meter)?;
         let Reasons { route, mut matters, rival_matters } = self.reasons(members, values, is_unadmitted, meter)?;
         matters.extend(self.opening.iter().flat_map(|opening| &opening.matters));
-        matters.sort_unstable_by_key(|constraint| constraint.variable);
+        matters.order_by_key(|constraint| constraint.variable);
         let amounts = self.amounts(values);
         match self.state(side, values) {
             Some(state)

@@ -19,6 +19,7 @@ use crate::budget::Meter;
 use crate::check::{Evaluator, Fact, Request, Scope, Valuation};
 use crate::error::Halt;
 use crate::instance::{ActorSet, Bound, Instance, local_set};
+use crate::order::Order;
 use crate::state::State;
 use crate::syntax::{is_condition, variables};
 
@@ -258,7 +259,7 @@ impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
         let holds = self.graph.holds;
         if holds {
             // With the heaviest first, no item that is taken can be spared.
-            items.sort_by_key(|item| Reverse(item.weight));
+            items.order_by_key(|item| Reverse(item.weight));
         }
         let (mut has, mut counted) = (0, Vec::new());
         for Item { term, weight } in items {

@@ -4,14 +4,15 @@ mod graph;
 
 use authlens_grammar::model::{ActorId, OutcomeId};
 
-pub use graph::{Edge, Graph, Vertex};
-
 use super::Analysis;
 use crate::budget::Meter;
 use crate::circuit::Position;
 use crate::constraint::Constraint;
 use crate::error::Error;
+use crate::order::Order;
 use crate::sat::{Encoder, Formula};
+
+pub use graph::{Edge, Graph, Vertex};
 
 /// A formula whose models, projected on `principals`, are the sufficient coalitions of those principals.
 pub struct Instance {
@@ -42,7 +43,7 @@ impl Analysis {
         for (&atom, literal) in &encoder.atoms {
             states.extend(Constraint::of(self.model(), &[(atom, true)]).into_iter().map(|says| (literal.0, says)));
         }
-        states.sort_unstable_by_key(|state| state.0);
+        states.order_by_key(|state| state.0);
         Ok(Instance { formula: encoder.clauses, principals, states })
     }
 }

@@ -17,6 +17,7 @@ use crate::claim::varied_attributes;
 use crate::error::Halt;
 use crate::instance::Instance;
 use crate::integers::{IntegerUses, Source, sums};
+use crate::order::Order;
 use crate::syntax::claim_roots;
 
 /// Past this many sums of one threshold's weights, only a sample of them is kept.
@@ -64,7 +65,7 @@ impl Candidates {
                 candidates.add(instance, cluster, meter)?;
             }
         }
-        candidates.sampled.sort_unstable();
+        candidates.sampled.order();
         Ok(candidates)
     }
 

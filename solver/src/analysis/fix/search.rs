@@ -14,6 +14,7 @@ use super::formula::Problem;
 use crate::budget::Meter;
 use crate::circuit::{Atom, Circuit, Node, Weight};
 use crate::error::{Error, Halt};
+use crate::order::Order;
 use crate::sat::Solver;
 
 /// A value for every changeable setting.
@@ -156,7 +157,7 @@ impl<'p, 'b> Search<'p, 'b> {
         let domain = &candidates.domains[&setting];
         let distance = |value: Value| (value.abs_diff(domain.original), value);
         let mut values = domain.values.clone();
-        values.sort_by_key(|&value| distance(value));
+        values.order_by_key(|&value| distance(value));
         // INVARIANT: none of `values[..failed]` meets the goals. The first few values always form a range.
         let mut failed = 1;
         loop {

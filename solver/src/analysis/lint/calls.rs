@@ -1,5 +1,6 @@
 //! Who calls whom under which condition, and from that, the states in which each call is made.
 
+use authlens_grammar::model::ActorId;
 use petgraph::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -8,7 +9,7 @@ use petgraph::visit::EdgeRef;
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Node};
 use crate::error::Halt;
-use authlens_grammar::model::ActorId;
+use crate::order::Order;
 
 /// A call behind more guarded calls than this counts as made in every state, so that a chain stays linear.
 const MOST_GUARDS: usize = 32;
@@ -51,7 +52,7 @@ impl Calls {
                 entries.push((circuit.and([outer, guard]), guards + usize::from(guard != Node::TRUE)));
             }
             entries.retain(|entry| entry.0 != Node::FALSE);
-            entries.sort_unstable();
+            entries.order();
             entries.dedup_by_key(|entry| entry.0);
             let guards: usize = entries.iter().map(|entry| entry.1).sum();
             let condition = circuit.or(entries.iter().map(|entry| entry.0));

@@ -14,6 +14,7 @@ use crate::compile::Compiler;
 use crate::decide;
 use crate::error::{Error, Halt};
 use crate::instance::Instance;
+use crate::order::Order;
 use crate::state::State;
 
 /// One configuration, with everyone or nobody taking part.
@@ -46,11 +47,11 @@ impl Probe {
     /// Those of `questions` whose condition some admissible state meets, in their order.
     pub(super) fn possible<T>(&mut self, questions: Vec<(T, Node)>, meter: &mut Meter) -> Result<Vec<T>, Halt> {
         let mut conditions: Vec<Node> = questions.iter().map(|question| question.1).collect();
-        conditions.sort_unstable();
+        conditions.order();
         conditions.dedup();
         // By bisection: along a chain, a yes settles all that is below, and a no all that is above.
         let mut order: Vec<(usize, Node)> = (1..).zip(conditions).collect();
-        order.sort_by_key(|(rank, _)| Reverse(rank.trailing_zeros()));
+        order.order_by_key(|(rank, _)| Reverse(rank.trailing_zeros()));
         for (_, condition) in order {
             self.settle(condition, meter)?;
         }

@@ -5,6 +5,7 @@ use authlens_grammar::model::{ExprId, ExprKind, Model, VariableKind};
 use super::uses::Uses;
 use crate::budget::Meter;
 use crate::error::Halt;
+use crate::order::Order;
 use crate::syntax::parts;
 
 /// A *site* is a `match`, a threshold or an `all` that may get a warning. Each list is by expression.
@@ -67,7 +68,7 @@ fn readers(model: &Model, meter: &mut Meter) -> Result<Vec<(ExprId, ExprId)>, Ha
         meter.tick(2)?;
         pairs.extend(parts(&expr.kind).into_iter().filter_map(|part| Some((part.followed(model)?, reader))));
     }
-    pairs.sort_unstable();
+    pairs.order();
     Ok(pairs)
 }
 

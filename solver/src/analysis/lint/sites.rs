@@ -12,6 +12,7 @@ use super::ranges::Comparisons;
 use super::report::Report;
 use crate::circuit::Weight;
 use crate::instance::ActorSet;
+use crate::order::Order;
 
 /// One thing that happens at a site. Each says that the site is reached.
 pub(super) enum Observation {
@@ -40,7 +41,7 @@ impl Overlap {
         }
         let runs = items.iter().flat_map(|(set, span)| set.ranges().iter().map(|run| (run.start, run.end, *span)));
         let mut runs: Vec<_> = runs.collect();
-        runs.sort_unstable();
+        runs.order();
         // If any two runs overlap then two neighbours do, and the runs of one set never do.
         let pair = runs.windows(2).find(|pair| pair[1].0 < pair[0].1)?;
         Some(Overlap { actor: ActorId(pair[1].0), first: pair[0].2.min(pair[1].2), again: pair[0].2.max(pair[1].2) })

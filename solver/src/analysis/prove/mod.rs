@@ -9,16 +9,17 @@ use std::sync::Arc;
 
 use authlens_grammar::model::{ActorId, AssertionId, OutcomeId};
 
-pub use counterexample::Counterexample;
-pub use vacuity::Vacuity;
-
 use super::Analysis;
 use crate::budget::{Budget, Meter};
 use crate::check::breaks;
 use crate::claim::{Case, GroundClaim};
 use crate::error::Error;
+use crate::order::Order;
 use crate::state::State;
 use violations::Violations;
+
+pub use counterexample::Counterexample;
+pub use vacuity::Vacuity;
 
 #[derive(Clone, Debug)]
 pub enum Verdict {
@@ -113,7 +114,7 @@ impl Obligation {
             });
             found.extend(each.take(limit));
             meter.tick(found.len())?;
-            found.sort_by(|a, b| {
+            found.order_by(|a, b| {
                 (a.members.len(), a.outcome, &a.members).cmp(&(b.members.len(), b.outcome, &b.members))
             });
             found.truncate(limit);

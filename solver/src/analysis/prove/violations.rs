@@ -10,6 +10,7 @@ use crate::circuit::{Circuit, Gate, Input, Node, Position, Shrinker, Weight};
 use crate::claim::{Case, GroundClaim};
 use crate::decide;
 use crate::error::Halt;
+use crate::order::Order;
 use crate::plan::{Engine, Plan};
 use crate::reduce::Quantifier;
 use crate::sat::{Assignment, Solver};
@@ -73,7 +74,7 @@ impl<'a> Violations<'a> {
         let circuit = &mut self.circuit;
         let alternatives = circuit.cone_above(&[self.excused], |node| circuit.gate(node) != Gate::Or);
         let mut alone: Vec<Position> = alternatives.into_iter().filter_map(|node| circuit.as_member(node)).collect();
-        alone.sort_unstable();
+        alone.order();
         if !alone.is_empty() {
             let without =
                 |input| matches!(input, Input::Member(member) if alone.binary_search(&member).is_ok()).then_some(false);

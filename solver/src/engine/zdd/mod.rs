@@ -6,16 +6,17 @@ mod order;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-pub(crate) use order::Order;
-
 use super::Core;
 use crate::budget::Meter;
 use crate::circuit::{Gate, Node, ThresholdFold, Weight};
 use crate::dd::{Costs, Manager, ONE, Ref, ZERO};
 use crate::error::Halt;
 use crate::family::{SetFamilies, SetFamily};
+use crate::order::Order as _;
 use crate::reduce::{Quantifier, caps};
 use levels::{Level, Levels};
+
+pub(crate) use order::Order;
 
 /// The operations recurse once for each level, and nest up to three deep.
 const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 4096 } else { 512 };
@@ -128,7 +129,7 @@ impl<'c> Attempt<'c> {
             Gate::Threshold { need, weights } => {
                 let (items, mut fold) = self.unfolded.take().unwrap_or_else(|| {
                     let mut items: Vec<(Ref, Weight)> = operands.zip(weights.iter().copied()).collect();
-                    items.sort_by_key(|item| self.manager.at(item.0).level);
+                    items.order_by_key(|item| self.manager.at(item.0).level);
                     let (items, weights): (Vec<Ref>, Vec<Weight>) = items.into_iter().unzip();
                     (items, ThresholdFold::new(need, &weights, [ZERO, ONE]))
                 });
@@ -142,7 +143,7 @@ impl<'c> Attempt<'c> {
                 if self.unmerged.is_empty() {
                     let mut operands: Vec<Ref> = operands.collect();
                     // Neighbours are merged first, and in rounds, so that no large result is rebuilt for each.
-                    operands.sort_by_key(|&operand| Reverse(self.manager.at(operand).level));
+                    operands.order_by_key(|&operand| Reverse(self.manager.at(operand).level));
                     self.unmerged = operands.into();
                 }
                 while let (Some(&left), Some(&right)) = (self.unmerged.front(), self.unmerged.get(1)) {

@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 
-use bitvec::{bitvec, vec::BitVec};
+use bitvec::bitvec;
+use bitvec::vec::BitVec;
 
 use crate::circuit::{Circuit, Gate, Node};
+use crate::order::Order as _;
 use crate::reduce::Token;
 
 /// The work that finding one order may take, in edges visited.
@@ -71,7 +73,7 @@ pub(super) fn inputs(circuit: &Circuit<Token>, cone: &[Node], order: Order) -> V
         };
         let mut operands: Vec<(usize, Node)> = circuit.operands(node).iter().copied().enumerate().collect();
         operands.retain(|(_, operand)| !seen[operand.index()]);
-        operands.sort_by_key(|&(position, operand)| (rank(operand), Reverse(weight(position))));
+        operands.order_by_key(|&(position, operand)| (rank(operand), Reverse(weight(position))));
         open.push(operands.into_iter().rev().map(|(_, operand)| operand).collect());
     }
     if matches!(order, Order::ForceFromSmallest | Order::ForceFromLargest) {
@@ -110,7 +112,7 @@ fn apply_force(circuit: &Circuit<Token>, cone: &[Node], inputs: &mut [Node]) {
     let mut nodes = cone.to_vec();
     let mut pulls = vec![(0.0, 0.0); circuit.len()];
     for _ in 0..(EFFORT / circuit.size_of(cone)).clamp(1, MOST_ROUNDS) {
-        nodes.sort_by(|a, b| places[a.index()].total_cmp(&places[b.index()]));
+        nodes.order_by(|a, b| places[a.index()].total_cmp(&places[b.index()]));
         nodes.iter().enumerate().for_each(|(place, node)| places[node.index()] = place as f64);
         pulls.fill((0.0, 0.0));
         for gate in &gates {
@@ -125,5 +127,5 @@ fn apply_force(circuit: &Circuit<Token>, cone: &[Node], inputs: &mut [Node]) {
             places[node.index()] = centres / count.max(1.0);
         }
     }
-    inputs.sort_by(|a, b| places[a.index()].total_cmp(&places[b.index()]));
+    inputs.order_by(|a, b| places[a.index()].total_cmp(&places[b.index()]));
 }

@@ -8,12 +8,12 @@ use authlens_gate::Disk;
 
 const LARGEST_FILE: u64 = 1 << 20;
 
-pub(super) struct RealDisk {
+pub(crate) struct RealDisk {
     home: Option<String>,
 }
 
 impl RealDisk {
-    pub(super) fn with_home(home: &Path) -> Self {
+    pub(crate) fn with_home(home: &Path) -> Self {
         RealDisk { home: home.to_str().map(str::to_owned) }
     }
 }

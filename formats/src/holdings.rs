@@ -1,54 +1,20 @@
-//! What `measure` and `report` both find out about a model: who reaches each outcome, in each configuration.
+//! Who holds each outcome of a survey, for the remarks of `measure` and `report`.
 
-use std::path::Path;
+use authlens_api::resolved::{Analysis, Cutoff, Error, Fault, Query, Reach, Survey};
 
-use authlens_api::resolved::{Analysis, Configured, Error, Fault, Query, Reach, Survey};
-use authlens_formats::comparison::{self, Alternatives, Holding, Remark};
-use authlens_grammar::Model;
-
-use super::session::Session;
-
-/// A budget that cuts it short is recorded in the session.
-pub(super) fn survey<'a>(
-    session: &mut Session,
-    path: &Path,
-    model: &'a Model,
-    configurations: &'a [Configured],
-) -> Result<Survey<'a>, Fault> {
-    let survey = Survey::new(path.display().to_string(), model, configurations)?;
-    if let Some(stopped) = survey.stopped {
-        session.record(Fault::Stopped(stopped));
-    }
-    Ok(survey)
-}
+use crate::comparison::{self, Alternatives, Holding, Remark};
 
 /// Where authority is replicated or separated. A configuration that a budget cut short is left out.
-pub(super) fn remarks(session: &mut Session, survey: &Survey) -> Result<Vec<Remark>, Fault> {
+pub fn remarks(survey: &Survey, cutoff: &mut Cutoff) -> Result<Vec<Remark>, Fault> {
     let mut holdings = Vec::new();
     for (configured, reaches) in survey.configurations.iter().zip(&survey.reaches) {
         if reaches.len() == survey.portfolio.len() {
             let found = configured.analysis().and_then(|analysis| alternatives(analysis, reaches));
-            let found = unless_stopped(session, survey.model, found)?;
+            let found = cutoff.unless_stopped(survey.model, found)?;
             holdings.extend(found.map(|alternatives| Holding { config: configured.config, reaches, alternatives }));
         }
     }
     Ok(comparison::remarks(survey.model, &holdings))
-}
-
-/// `None`, with a note in the session, if a budget ran out. Any other error ends the command.
-pub(super) fn unless_stopped<T>(
-    session: &mut Session,
-    model: &Model,
-    result: Result<T, Error>,
-) -> Result<Option<T>, Fault> {
-    match result.map_err(|error| Fault::from_solver(error, model)) {
-        Ok(value) => Ok(Some(value)),
-        Err(stopped @ Fault::Stopped(_)) => {
-            session.record(stopped);
-            Ok(None)
-        }
-        Err(fault) => Err(fault),
-    }
 }
 
 fn alternatives(analysis: &Analysis, reaches: &[Reach]) -> Result<Alternatives, Error> {

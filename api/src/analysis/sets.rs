@@ -1,0 +1,154 @@
+//! The questions about sets of principals.
+
+use std::sync::Arc;
+
+use authlens_solver::{self as solver, Kind, Search, Stopped};
+
+use super::{Analysis, View, solved};
+use crate::error::Error;
+use crate::options::Query;
+use crate::partial::Partial;
+use crate::pattern::Pattern;
+use crate::resolved;
+use crate::sets::{Coalition, Coalitions, Count, WorstState};
+use crate::stream::Stream;
+use crate::witness::Witness;
+
+impl Analysis {
+    /// The minimal coalitions of an outcome: the sets of principals that can realise it in some admissible
+    /// state, and have no smaller part that can.
+    pub fn coalitions(&self, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
+        self.list(Kind::Coalitions, outcome, query)
+    }
+
+    /// The minimal blockers of an outcome: the sets of principals without whom it cannot be realised in any
+    /// admissible state, and that have no smaller such part. In one state, fewer may do:
+    /// see [`worst_state`](Self::worst_state).
+    pub fn blockers(&self, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
+        self.list(Kind::Blockers, outcome, query)
+    }
+
+    /// The minimal sets that block an outcome in at least one admissible state in which it is realisable.
+    pub fn worst_state_blockers(&self, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
+        self.list(Kind::WorstStateBlockers, outcome, query)
+    }
+
+    /// The first of the [`worst_state_blockers`](Self::worst_state_blockers) with its state, if it is smaller than
+    /// each of the [`blockers`](Self::blockers).
+    pub fn worst_state(&self, outcome: &str) -> Result<Option<WorstState>, Error> {
+        let outcome = self.outcome(outcome)?;
+        let found =
+            self.solve(|question| question.solver.worst_state(outcome, &solver::Query::default())?.find(None))?;
+        Ok(found.map(|found| WorstState::new(&self.names.model, &found)))
+    }
+
+    /// Every minimal coalition, for a caller that wants millions. It ignores the query's `limit`.
+    pub fn stream(&self, outcome: &str, query: &Query) -> Result<Stream, Error> {
+        self.streamed(Kind::Coalitions, outcome, query)
+    }
+
+    /// Like [`stream`](Self::stream), for the minimal blockers.
+    pub fn stream_blockers(&self, outcome: &str, query: &Query) -> Result<Stream, Error> {
+        self.streamed(Kind::Blockers, outcome, query)
+    }
+
+    /// How many minimal coalitions there are, without listing them.
+    pub fn count(&self, outcome: &str, query: &Query) -> Result<Count, Error> {
+        self.tally(Kind::Coalitions, outcome, query)
+    }
+
+    /// How many minimal blockers there are, without listing them.
+    pub fn count_blockers(&self, outcome: &str, query: &Query) -> Result<Count, Error> {
+        self.tally(Kind::Blockers, outcome, query)
+    }
+
+    /// How many [`worst_state_blockers`](Self::worst_state_blockers) there are, without listing them.
+    pub fn count_worst_state_blockers(&self, outcome: &str, query: &Query) -> Result<Count, Error> {
+        self.tally(Kind::WorstStateBlockers, outcome, query)
+    }
+
+    /// The minimal coalitions, grouped by how many of each class they hold. It ignores the query's `limit`.
+    pub fn patterns(&self, outcome: &str, query: &Query) -> Result<Vec<Pattern>, Error> {
+        self.grouped(Kind::Coalitions, outcome, query)
+    }
+
+    /// Like [`patterns`](Self::patterns), for the minimal blockers.
+    pub fn blocker_patterns(&self, outcome: &str, query: &Query) -> Result<Vec<Pattern>, Error> {
+        self.grouped(Kind::Blockers, outcome, query)
+    }
+
+    /// A state and a route in which these principals realise the outcome. `None` if they never do.
+    pub fn witness(
+        &self,
+        outcome: &str,
+        coalition: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Option<Witness>, Error> {
+        let outcome = self.outcome(outcome)?;
+        let found = self.solve(|View { solver, budget }| {
+            let members: Vec<_> = self.names.coalition(coalition, budget)?.iter().collect();
+            solver.witnesses(outcome, Kind::Coalitions)?.of(&members)
+        })?;
+        Ok(found.map(|found| Witness::new(&self.names.model, &found)))
+    }
+
+    /// Whether these principals together can realise the outcome in some admissible state.
+    /// A class or a group stands for all its principals.
+    pub fn suffices(&self, outcome: &str, coalition: impl IntoIterator<Item: AsRef<str>>) -> Result<bool, Error> {
+        Ok(self.witness(outcome, coalition)?.is_some())
+    }
+
+    fn list(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
+        let (model, search) = (Arc::clone(&self.names.model), self.search(kind, outcome, query)?);
+        let Some(limit) = query.limit else {
+            let sets = solved(&model, || Ok(search.iter()?))?;
+            return Ok(Coalitions::new(model, sets));
+        };
+        let listing = solved(&model, || Ok(search.first(limit)))?;
+        let sets = Coalitions::new(model, listing.sets.into_iter());
+        Error::unless_stopped(sets, listing.stopped, |sets| Partial::Sets(sets.collect()))
+    }
+
+    fn streamed(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Stream, Error> {
+        let search = self.search(kind, outcome, query)?;
+        Ok(Stream { members: Coalition::new(&self.names.model, search.members()), search })
+    }
+
+    fn tally(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Count, Error> {
+        let search = self.search(kind, outcome, query)?;
+        let listing = solved(&self.names.model, || Ok(search.count()))?;
+        match (listing.counts, listing.stopped) {
+            (Some(counts), _) => Ok(Count(counts.total)),
+            (None, Some(stopped)) => Err(Error::stopped(stopped)),
+            (None, None) => Err(Error::internal("a count ended without a reason")),
+        }
+    }
+
+    fn grouped(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Vec<Pattern>, Error> {
+        let most = resolved::most_patterns(self.limits.memory_limit);
+        let search = self.search_with(kind, outcome, query, Some(most))?;
+        let listing = solved(&self.names.model, || Ok(search.count()))?;
+        match (listing.patterns, listing.stopped.or(listing.has_too_many_patterns.then_some(Stopped::Memory))) {
+            (Some(patterns), _) => {
+                Ok(patterns.iter().map(|pattern| Pattern::new(&self.names.model, pattern)).collect())
+            }
+            (None, Some(stopped)) => Err(Error::stopped(stopped)),
+            (None, None) => Err(Error::internal("a search for patterns ended without a reason")),
+        }
+    }
+
+    fn search(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Search, Error> {
+        self.search_with(kind, outcome, query, None)
+    }
+
+    fn search_with(&self, kind: Kind, outcome: &str, query: &Query, patterns: Option<usize>) -> Result<Search, Error> {
+        let outcome = self.outcome(outcome)?;
+        self.solve(|View { solver, budget }| {
+            let with = query.with.iter().map(|name| self.names.principals(name, budget)).collect::<Result<_, _>>()?;
+            let without = self.names.coalition(&query.without, budget)?;
+            solver.search(
+                outcome,
+                &solver::Query { kind, max_size: query.max_size, with, without, patterns, ..Default::default() },
+            )
+        })
+    }
+}

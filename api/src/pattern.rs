@@ -1,0 +1,32 @@
+//! Minimal sets that differ only in which members of a class they hold.
+
+use authlens_grammar::Model;
+
+use crate::sets::Count;
+
+/// The minimal sets that hold the same number of each class.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pattern {
+    members: Vec<(String, usize)>,
+    count: Count,
+}
+
+impl Pattern {
+    pub(crate) fn new(model: &Model, pattern: &authlens_solver::Pattern) -> Self {
+        let members = pattern.members.iter();
+        Self {
+            members: members.map(|&(class, count)| (model.classes[class].name.text.clone(), count as usize)).collect(),
+            count: Count(pattern.count.clone()),
+        }
+    }
+
+    /// Each principal or class in declaration order, with how many of it a set holds.
+    pub fn members(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.members.iter().map(|(name, count)| (name.as_str(), *count))
+    }
+
+    /// How many sets have this pattern.
+    pub fn count(&self) -> &Count {
+        &self.count
+    }
+}

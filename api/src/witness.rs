@@ -1,0 +1,38 @@
+//! How and when a coalition is enough.
+
+use authlens_grammar::Model;
+
+use crate::sets::named_state;
+
+/// A state and a route in which a coalition realises an outcome.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Witness {
+    state: Vec<(String, String)>,
+    route: Option<String>,
+    conditions: Vec<String>,
+}
+
+impl Witness {
+    pub(crate) fn new(model: &Model, found: &authlens_solver::Witness) -> Self {
+        Self {
+            state: named_state(model, &found.state),
+            route: found.route.map(|route| model.routes[route].name.text.clone()),
+            conditions: found.matters.iter().map(|constraint| constraint.show(model)).collect(),
+        }
+    }
+
+    /// Every state variable in declaration order, with its value: `true`, `5000` or `night`.
+    pub fn state(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.state.iter().map(|(variable, value)| (variable.as_str(), value.as_str()))
+    }
+
+    /// `None` for an outcome with a requirement of its own.
+    pub fn route(&self) -> Option<&str> {
+        self.route.as_deref()
+    }
+
+    /// The part of the state that the coalition depends on, such as `shift == night`.
+    pub fn conditions(&self) -> impl Iterator<Item = &str> {
+        self.conditions.iter().map(String::as_str)
+    }
+}

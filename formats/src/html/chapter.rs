@@ -1,0 +1,32 @@
+//! The answers about one model.
+
+use authlens_api::resolved::{Decision, Profile};
+use authlens_grammar::Model;
+use authlens_grammar::model::{Value, VariableId};
+
+use super::entry::Entry;
+use crate::comparison::Remark;
+
+/// What the page says of one model.
+pub(super) struct Chapter<'a> {
+    pub(super) source: String,
+    pub(super) model: &'a Model,
+    pub(super) overrides: Vec<(VariableId, Value)>,
+    pub(super) profiles: Vec<Profile<'a>>,
+    pub(super) remarks: Vec<Remark>,
+    /// Those of one assertion stand together.
+    pub(super) decisions: Vec<Decision>,
+    /// For each profile, an entry for each outcome.
+    pub(super) entries: Vec<Vec<Entry>>,
+}
+
+impl<'a> Chapter<'a> {
+    pub(super) fn new(
+        source: String,
+        model: &'a Model,
+        overrides: Vec<(VariableId, Value)>,
+        profiles: Vec<Profile<'a>>,
+    ) -> Self {
+        Self { source, model, overrides, profiles, remarks: Vec::new(), decisions: Vec::new(), entries: Vec::new() }
+    }
+}

@@ -1,0 +1,113 @@
+//! Asks the questions that a report answers.
+
+use std::sync::Arc;
+
+use authlens_api::resolved::{
+    Budget, Configured, Cutoff, Error, Fault, Kind, Query, Scenario, Search, Survey, Verdict, Witnesses,
+    WorstStateSearch, all_in_order, decisions,
+};
+use authlens_grammar::model::OutcomeId;
+use authlens_grammar::{Diagnostic, Model};
+
+use super::chapter::Chapter;
+use super::entry::Entry;
+use super::page::{self, Page};
+use crate::holdings;
+use crate::sets::Answer;
+
+/// One model of a report.
+pub struct Prepared {
+    /// What the page calls it.
+    pub source: String,
+    pub model: Arc<Model>,
+    pub configurations: Arc<[Configured]>,
+    pub scenarios: Vec<Scenario>,
+}
+
+pub struct Report {
+    pub html: String,
+    pub configurations: usize,
+    pub failures: usize,
+}
+
+/// Lists the first `limit` sets of each outcome. `given` has the conditions of `--given`.
+///
+/// It works from the summary down to the details, so that a budget leaves what matters most.
+pub fn report(
+    models: &[Prepared],
+    given: &[String],
+    limit: usize,
+    budget: &Budget,
+    cutoff: &mut Cutoff,
+) -> Result<Report, Fault> {
+    let (mut surveys, mut chapters) = (Vec::new(), Vec::new());
+    for Prepared { source, model, configurations, scenarios } in models {
+        let Some(Scenario { overrides, .. }) = scenarios.first() else { continue };
+        let survey = Survey::new(source.clone(), model, configurations, cutoff)?;
+        chapters.push(Chapter::new(source.clone(), model, overrides.clone(), survey.profiles(None)));
+        surveys.push(survey);
+    }
+    for (chapter, survey) in chapters.iter_mut().zip(&surveys) {
+        chapter.remarks = holdings::remarks(survey, cutoff)?;
+        chapter.decisions = decisions(survey.model, survey.configurations, budget, cutoff)?;
+    }
+    for (chapter, survey) in chapters.iter_mut().zip(&surveys) {
+        for configuration in 0..survey.configurations.len() {
+            chapter.entries.push(entries(survey, configuration, limit, budget, cutoff)?);
+        }
+    }
+    let configurations = chapters.iter().map(|chapter| chapter.profiles.len()).sum();
+    let decisions = chapters.iter().flat_map(|chapter| &chapter.decisions);
+    let failures = decisions.filter(|decision| matches!(decision.verdict, Some(Verdict::Fails(_)))).count();
+    let html = page::render(&Page { chapters, given, stopped: cutoff.0 });
+    let html = html.map_err(|error| Diagnostic::error("internal", format!("no page: {error}")))?;
+    Ok(Report { html, configurations, failures })
+}
+
+/// One entry for each outcome of the model, those of weight 0 too.
+fn entries(
+    survey: &Survey,
+    configuration: usize,
+    limit: usize,
+    budget: &Budget,
+    cutoff: &mut Cutoff,
+) -> Result<Vec<Entry>, Fault> {
+    let (model, configured): (&Model, _) = (survey.model, &survey.configurations[configuration]);
+    let helpers: Vec<_> = model.outcomes.ids().filter(|id| survey.portfolio.binary_search(id).is_err()).collect();
+    let mut reaches = vec![None; model.outcomes.len()];
+    let (of_helpers, error) = configured.reach(&helpers);
+    cutoff.unless_stopped(model, error.map_or(Ok(()), Err))?;
+    for reach in survey.reaches[configuration].iter().cloned().chain(of_helpers) {
+        let position = reach.outcome.index();
+        reaches[position] = Some(reach);
+    }
+
+    let prepare = |outcome: OutcomeId| {
+        let analysis = configured.begin()?;
+        let search = |kind| analysis.search(outcome, &Query { kind, ..Query::default() });
+        let worst_state = analysis.worst_state(outcome, &Query { kind: Kind::Blockers, ..Query::default() })?;
+        Ok((
+            search(Kind::Coalitions)?,
+            search(Kind::Blockers)?,
+            analysis.witnesses(outcome, Kind::Coalitions)?,
+            worst_state,
+        ))
+    };
+    let list = |job: Result<(Search, Search, Witnesses, WorstStateSearch), Error>| match job {
+        Ok((coalitions, blockers, witnesses, worst_state)) => {
+            let (coalitions, blockers) = (coalitions.first(limit), blockers.first(limit));
+            let worst_state = worst_state.find(Some(&blockers)).into();
+            [Answer::new(coalitions, Some(&witnesses)), Answer::new(blockers, None).with_worst_state(worst_state)]
+        }
+        Err(error) => [error.clone(), error].map(Answer::unfinished),
+    };
+    let answers = all_in_order(budget, model.outcomes.ids().map(prepare), list);
+    let entry = |([coalitions, blockers], reach): ([Answer; 2], _)| {
+        let entry = Entry::new(model, reach, &coalitions, &blockers);
+        for error in [coalitions, blockers].into_iter().filter_map(Answer::error) {
+            cutoff.unless_stopped::<()>(model, Err(error))?;
+        }
+        Ok(entry)
+    };
+    answers.into_iter().zip(reaches).map(entry).collect()
+}

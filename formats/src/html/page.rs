@@ -1,0 +1,85 @@
+//! Fills the templates.
+
+use authlens_api::resolved::Stopped;
+use authlens_api::words::counted;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, Error, UndefinedBehavior};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::chapter::Chapter;
+use super::words::assignment;
+use super::{assertions, outcomes, profiles, scores};
+use crate::escape::markup;
+
+/// Raise it when a program that reads the page's data would have to change.
+const FORMAT_VERSION: u32 = 1;
+
+const TEMPLATES: [(&str, &str); 4] = [
+    ("page.html", include_str!("templates/page.html")),
+    ("profiles.html", include_str!("templates/profiles.html")),
+    ("outcomes.html", include_str!("templates/outcomes.html")),
+    ("assertions.html", include_str!("templates/assertions.html")),
+];
+
+const STYLE: &str = concat!(
+    include_str!("style/base.css"),
+    include_str!("style/profiles.css"),
+    include_str!("style/findings.css"),
+    include_str!("style/outcomes.css"),
+    include_str!("style/media.css"),
+);
+
+pub(super) struct Page<'a> {
+    pub(super) chapters: Vec<Chapter<'a>>,
+    /// The conditions of `--given`.
+    pub(super) given: &'a [String],
+    pub(super) stopped: Option<Stopped>,
+}
+
+pub(super) fn render(page: &Page) -> Result<String, Error> {
+    let mut environment = Environment::new();
+    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_formatter(|out, _, value| {
+        let text = value.to_string();
+        Ok(out.write_str(&if value.is_safe() { text } else { markup(&text) })?)
+    });
+    for (name, source) in TEMPLATES {
+        environment.add_template(name, source)?;
+    }
+
+    let chapters = page.chapters.iter().map(|chapter| {
+        json!({
+            "source": chapter.source,
+            "contents": ([
+                counted(chapter.profiles.len(), "configuration"),
+                counted(chapter.model.outcomes.len(), "outcome"),
+                counted(chapter.model.assertions.len(), "assertion"),
+            ].join(", ")),
+            "overrides": chapter.overrides.iter().map(|&set| assignment(chapter.model, set)).collect::<Vec<_>>(),
+            "remarks": chapter.remarks,
+            "scores": scores::view(chapter),
+            "assertions": assertions::view(chapter),
+        })
+    });
+    // A browser hashes the script after it has normalised the line ends.
+    let script = include_str!("page.js").replace("\r\n", "\n");
+    let context = json!({
+        "format_version": FORMAT_VERSION,
+        "release": env!("CARGO_PKG_VERSION"),
+        "stopped": page.stopped.map(|stopped| stopped.to_string()),
+        "given": page.given,
+        "chapters": chapters.collect::<Vec<_>>(),
+        "verdicts": assertions::tally(&page.chapters),
+        "profiles": profiles::view(&page.chapters),
+        // Without `<`, no text can end the element that holds it.
+        "data": outcomes::data(&page.chapters).to_string().replace('<', "\\u003c"),
+        "style": STYLE,
+        "script_hash": BASE64_STANDARD.encode(Sha256::digest(&script)),
+        "script": script,
+    });
+    Ok(environment.get_template("page.html")?.render(Serde(context))? + "\n")
+}
