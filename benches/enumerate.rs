@@ -15,7 +15,7 @@ use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_m
 fn list(search: &Search) -> u64 {
     let mut sets = 0;
     let render = |set: &[u32], out: &mut Vec<u8>| out.push(black_box(set).len() as u8);
-    let listing = search.stream(render, |bytes| {
+    let listing = search.stream(&render, &mut |bytes| {
         sets += bytes.len() as u64;
         true
     });

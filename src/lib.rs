@@ -42,8 +42,8 @@ pub mod gate;
 pub use authlens_api::{
     Analysis, Baseline, Budget, Cancel, Certificate, Coalition, Coalitions, Count, Counterexample, Diagnostic, Diff,
     DiffOptions, Error, ErrorKind, ExplainOptions, Explanation, Fix, FixOptions, Measures, Model, OutcomeChange,
-    Partial, Pattern, Query, Repair, Scenario, Step, Stream, Verdict, Verdicts, Verification, Witness, WorstState,
-    format,
+    Partial, Pattern, Query, Repair, Scenario, Stats, Step, Stream, Verdict, Verdicts, Verification, Witness,
+    WorstState, format,
 };
 pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, export_sarif, report};
 

@@ -34,7 +34,7 @@ pub use explanation::{ExplainOptions, Explanation, Step};
 pub use fix::{Fix, FixOptions, Repair};
 pub use measures::Measures;
 pub use model::{Model, format};
-pub use options::{Budget, Cancel, Query, Scenario};
+pub use options::{Budget, Cancel, Query, Scenario, Stats};
 pub use partial::Partial;
 pub use pattern::Pattern;
 pub use sets::{Coalition, Coalitions, Count, WorstState};

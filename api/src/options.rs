@@ -1,6 +1,6 @@
 //! The builders that shape an analysis and its questions.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::time::Duration;
 
 use crate::resolved::Selection;
@@ -47,11 +47,22 @@ pub struct Budget {
     pub(crate) memory_limit: Option<u64>,
     threads: Option<usize>,
     cancel: Cancel,
+    stats: Option<Stats>,
 }
 
 /// Stops work from any thread. Clones share one switch, which stays on.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(authlens_solver::Cancel);
+
+/// Each phase's time and what the planner tried, as `--stats` prints them. Clones share one record.
+#[derive(Clone, Debug, Default)]
+pub struct Stats(authlens_solver::Stats);
+
+impl Display for Stats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
 
 impl Cancel {
     /// Ends the current question, and each later one, of every analysis whose budget has this handle.
@@ -64,6 +75,7 @@ impl Budget {
     pub(crate) fn start(&self) -> authlens_solver::Budget {
         authlens_solver::Budget::per_question(self.timeout, self.memory_limit, self.threads)
             .with_cancel(self.cancel.0.clone())
+            .with_stats(self.stats.clone().map(|stats| stats.0))
     }
 
     /// Stops each question, and [`Model::analyze`](crate::Model::analyze) itself, this long after it began.
@@ -79,6 +91,11 @@ impl Budget {
     /// Stops work when this handle is cancelled.
     pub fn cancel_with(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }
+    }
+
+    /// Adds what each question does to these stats.
+    pub fn record_in(self, stats: &Stats) -> Self {
+        Self { stats: Some(stats.clone()), ..self }
     }
 
     /// Uses at most this many threads, and at least one.

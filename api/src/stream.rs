@@ -28,7 +28,7 @@ impl Stream {
                 visit(set);
                 out.push(0);
             };
-            self.search.stream(render, |_| true).stopped.map_or(Ok(()), |stopped| Err(Error::stopped(stopped)))
+            self.search.stream(&render, &mut |_| true).stopped.map_or(Ok(()), |stopped| Err(Error::stopped(stopped)))
         })
     }
 }

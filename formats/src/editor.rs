@@ -39,7 +39,7 @@ fn fenced(language: &str, text: &str) -> String {
 }
 
 /// `list` gives `None` if it has no answer.
-pub fn coalitions(model: &Model, list: impl Fn(ConfigId) -> Option<Listing>) -> String {
+pub fn coalitions(model: &Model, mut list: impl FnMut(ConfigId) -> Option<Listing>) -> String {
     let mut lines = Vec::new();
     for config in model.configs.ids().take(MOST_CONFIGS) {
         let Listing { sets, counts, complete, stopped, .. } = list(config)

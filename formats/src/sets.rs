@@ -257,7 +257,7 @@ fn pour(
         }
         render(set, out);
     };
-    let mut listing = search.stream(separated, |bytes| {
+    let mut listing = search.stream(&separated, &mut |bytes| {
         bytes.is_empty() || (write(&bytes[std::mem::take(&mut unwanted)..]) && error.get().is_none())
     });
     // The budget may have stopped the search, or a witness.

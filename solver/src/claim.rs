@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use authlens_grammar::model::{
-    Assertion, AssertionId, Claim, ExprKind, Fixed, Model, OutcomeId, Type, VariableId, VariableKind,
+    Assertion, AssertionId, Claim, ExprKind, Fixed, Model, OutcomeId, RouteId, Type, VariableId, VariableKind,
 };
 use hashbrown::HashMap;
 
@@ -14,7 +14,7 @@ use crate::compile::{Compiler, Cone, Context, Counts, Reader, Variation, Way};
 use crate::decide::{self, Question};
 use crate::error::Halt;
 use crate::instance::{ActorSet, Instance};
-use crate::sat::Formula;
+use crate::sat::Alternatives;
 use crate::syntax::{claim_roots, reached, variables};
 
 /// The outcomes that a claim is about, whatever its `when` selects.
@@ -83,6 +83,8 @@ pub(crate) struct GroundClaim {
     /// The set of `can` and `cannot`.
     pub(crate) coalition: ActorSet,
     pub(crate) cases: Vec<Case>,
+    /// A case that was screened out keeps the claim from being vacuous.
+    covers_more: bool,
 }
 
 /// Outcomes that the claim's `when` may select, and that the claim cannot tell apart.
@@ -101,23 +103,58 @@ pub(crate) struct Case {
 
 impl GroundClaim {
     pub(crate) fn new(compiler: &mut Compiler, id: AssertionId, meter: &mut Meter) -> Result<Self, Halt> {
+        Self::ground(compiler, id, false, meter)
+    }
+
+    /// Leaves out the cases that hold by the `admit`s of their own variables alone. Many claims that depend on one
+    /// large web of `admit`s then do not each take it along.
+    pub(crate) fn screened(compiler: &mut Compiler, id: AssertionId, meter: &mut Meter) -> Result<Self, Halt> {
+        Self::ground(compiler, id, true, meter)
+    }
+
+    fn ground(compiler: &mut Compiler, id: AssertionId, screens: bool, meter: &mut Meter) -> Result<Self, Halt> {
         let instance = compiler.instance().clone();
         let assertion = &instance.model().assertions[id];
-        let (mut cases, mut positions) = (Vec::<Case>::new(), HashMap::<Context, usize>::new());
-        for (outcome, context) in requests(compiler, assertion, meter)? {
-            let is_routed = instance.model().outcomes[outcome].body.is_none();
-            if let Some(&position) = positions.get(&context).filter(|_| is_routed) {
-                cases[position].outcomes.push(outcome);
-            } else if let Some(case) = Case::new(compiler, assertion, outcome, context, meter)? {
-                positions.extend(is_routed.then_some((context, cases.len())));
-                cases.push(case);
-            }
-        }
         let coalition = match assertion.claim {
             Claim::Can(set) | Claim::Cannot(set) => instance.closed_members(set, meter)?,
             Claim::Needs(_) | Claim::Survives(_) => ActorSet::default(),
         };
-        Ok(GroundClaim { assertion: id, claim: assertion.claim, coalition, cases, instance })
+        let (claim, cases) = (assertion.claim, Vec::new());
+        let mut ground =
+            GroundClaim { assertion: id, claim, coalition, cases, instance: instance.clone(), covers_more: false };
+        let mut positions = HashMap::<Context, Option<usize>>::new();
+        for (outcome, context) in requests(compiler, assertion, meter)? {
+            let is_routed = instance.model().outcomes[outcome].body.is_none();
+            if let Some(&position) = positions.get(&context).filter(|_| is_routed) {
+                position.into_iter().for_each(|position| ground.cases[position].outcomes.push(outcome));
+                continue;
+            }
+            let mut position = None;
+            if let Some(roots) = Roots::new(compiler, assertion, outcome, context, meter)?
+                && !(screens && ground.screens_out(compiler, &roots, meter)?)
+            {
+                position = Some(ground.cases.len());
+                ground.cases.push(roots.case(compiler.cone(&roots.nodes, meter)?));
+            }
+            positions.extend(is_routed.then_some((context, position)));
+        }
+        Ok(ground)
+    }
+
+    fn screens_out(&mut self, compiler: &mut Compiler, roots: &Roots, meter: &mut Meter) -> Result<bool, Halt> {
+        const STEPS_PER_NODE: u64 = 256;
+        let Some(cone) = compiler.relaxed_cone(&roots.nodes, meter)? else { return Ok(false) };
+        let (circuit, goals) = self.violation(&roots.case(cone));
+        let steps = STEPS_PER_NODE * circuit.size() as u64;
+        let holds =
+            meter.within(steps, |meter| decide::satisfy(&circuit, &goals, meter))?.is_some_and(|found| found.is_none());
+        if holds && !self.covers_more {
+            let must_be_realisable = must_be_realisable(&self.instance, self.claim, meter)?;
+            let realised = if must_be_realisable { compiler.for_everyone(roots.nodes[1]) } else { Node::TRUE };
+            let covered = compiler.gates().and([roots.nodes[0], realised]);
+            self.covers_more = compiler.is_possible(covered, meter)?;
+        }
+        Ok(holds)
     }
 
     /// Values for nodes that can be had together exactly when the claim fails in this case: what is asked of the
@@ -141,7 +178,7 @@ impl GroundClaim {
     }
 
     /// A formula that is satisfiable exactly when the claim fails.
-    pub(crate) fn formula(&self, meter: &mut Meter) -> Result<Formula, Halt> {
+    pub(crate) fn formula(&self, meter: &mut Meter) -> Result<Alternatives, Halt> {
         let question = |case| match self.claim {
             Claim::Needs(_) | Claim::Survives(_) => {
                 let (circuit, goals) = self.violation(case);
@@ -176,6 +213,9 @@ impl GroundClaim {
     }
 
     pub(crate) fn is_vacuous(&self, meter: &mut Meter) -> Result<bool, Halt> {
+        if self.covers_more {
+            return Ok(false);
+        }
         let must_be_realisable = must_be_realisable(&self.instance, self.claim, meter)?;
         for case in &self.cases {
             let realised = if must_be_realisable { case.realised } else { Node::TRUE };
@@ -187,7 +227,15 @@ impl GroundClaim {
     }
 }
 
-impl Case {
+/// A case in the compiler's circuit.
+struct Roots {
+    outcome: OutcomeId,
+    /// The `when`, the outcome, the right side of `needs`, and then one for each of `routes`.
+    nodes: Vec<Node>,
+    routes: Vec<Option<RouteId>>,
+}
+
+impl Roots {
     /// `None` if the claim's `when` plainly does not select the outcome.
     fn new(
         compiler: &mut Compiler,
@@ -207,10 +255,13 @@ impl Case {
             Claim::Can(_) | Claim::Cannot(_) | Claim::Survives(_) => Node::FALSE,
         };
         let (routes, ways): (Vec<_>, Vec<_>) = compiler.ways_under(outcome, context, meter)?.into_iter().unzip();
-        let mut cone = compiler.cone(&[&[when, realised, needed][..], &ways].concat(), meter)?;
+        Ok(Some(Roots { outcome, nodes: [&[when, realised, needed][..], &ways].concat(), routes }))
+    }
+
+    fn case(&self, mut cone: Cone) -> Case {
         let (when, realised, needed) = (cone.roots[0], cone.roots[1], cone.roots[2]);
-        let ways = routes.into_iter().zip(cone.roots[3..].iter().copied()).collect();
+        let ways = self.routes.iter().copied().zip(cone.roots[3..].iter().copied()).collect();
         let selected = cone.circuit.and([when, cone.admissible]);
-        Ok(Some(Case { outcomes: vec![outcome], cone, selected, when, realised, needed, ways }))
+        Case { outcomes: vec![self.outcome], cone, selected, when, realised, needed, ways }
     }
 }

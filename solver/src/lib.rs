@@ -30,6 +30,7 @@ mod integers;
 mod order;
 mod parallel;
 mod plan;
+mod random;
 mod reduce;
 mod sat;
 mod state;
@@ -37,12 +38,12 @@ mod syntax;
 mod validate;
 
 pub use analysis::{
-    Analysis, Counterexample, Kind, Listing, Measures, Obligation, Query, Reach, Search, Sets, Vacuity, Verdict,
-    Violation, Witness, Witnesses, measure,
+    Analyses, Analysis, Counterexample, Kind, Listing, Measures, Obligation, Query, Reach, Render, Search, Sets,
+    Vacuity, Verdict, Violation, Witness, Witnesses, measure,
 };
 pub use analysis::{WorstState, WorstStateSearch};
 pub use analysis::{certificate, diff, explain, export, fix, lint};
-pub use budget::{Budget, Cancel};
+pub use budget::{Budget, Cancel, Stats};
 pub use claim::varied_attributes;
 pub use constraint::Constraint;
 pub use error::{Error, Stopped};

@@ -17,8 +17,11 @@ pub(super) const STDIN_NAME: &str = "<stdin>";
 /// Reads and checks a model.
 pub(super) fn load(session: &Session, path: &Path, extras: Extras) -> Result<Arc<Directory>, Fault> {
     let (path, progress) = (path.to_owned(), session.progress.clone());
-    Ok(session
-        .keep(session.runner.within_budget(move || Ok(Directory::checked(&program(path, &progress)?, &extras)?))?))
+    let budget = Arc::clone(&session.runner.budget);
+    Ok(session.keep(session.runner.within_budget(move || {
+        let program = budget.timed("read", || program(path, &progress))?;
+        Ok(budget.timed("check", || Directory::checked(&program, &extras))?)
+    })?))
 }
 
 /// The first half of [`load`], for a model that is checked under several extras but can be read only once.

@@ -20,6 +20,10 @@ pub(super) struct GlobalOptions {
     #[arg(long, global = true, value_name = "N", value_parser = threads)]
     pub(super) threads: Option<usize>,
 
+    /// Print each phase's time, and what the planner tried, on standard error
+    #[arg(long, global = true)]
+    pub(super) stats: bool,
+
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", value_enum, default_value_t)]
     pub(super) color: Color,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use authlens_api::json::{self, Document};
 use authlens_api::resolved::{
-    Decision, Directory, Error, Fault, Obligation, Verdict, Violation, in_order, left_out, lint, select,
+    Decision, Directory, Error, Fault, Obligation, Verdict, Violation, in_order, left_out, lint, one_at_a_time, select,
 };
 use authlens_api::stored::baseline::{Baseline, MOST_VIOLATIONS, too_many_violations};
 use authlens_api::stored::certificates::Certifier;
@@ -103,7 +103,8 @@ impl Prove {
         }
 
         let budget = Arc::clone(&session.runner.budget);
-        let jobs = configurations.iter().flat_map(|configured| assertions.iter().map(move |&each| (configured, each)));
+        let jobs = one_at_a_time(&configurations)
+            .flat_map(|configured| assertions.iter().map(move |&each| (configured, each)));
         let jobs = jobs.map(|(configured, assertion)| {
             (configured.config, assertion, configured.begin().and_then(|analysis| analysis.obligation(assertion)))
         });

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use authlens_api::json::Document;
-use authlens_api::resolved::{Budget, Cutoff, Fault, Runner, Stopped};
+use authlens_api::resolved::{Budget, Cutoff, Fault, Runner, Stats, Stopped};
 use authlens_formats::text::Paint;
 use authlens_grammar::{Diagnostic, Failure, Sources};
 
@@ -45,7 +45,9 @@ impl Session {
         document: Option<Document>,
         command: impl FnOnce(&mut Session) -> Result<(), Fault>,
     ) -> ExitCode {
-        let budget = Arc::new(Budget::new(options.timeout, options.memory_limit, options.threads));
+        let stats = options.stats.then(Stats::default);
+        let budget =
+            Arc::new(Budget::new(options.timeout, options.memory_limit, options.threads).with_stats(stats.clone()));
         let progress = if options.quiet { Progress::default() } else { Progress::start(&budget) };
         let mut session = Session {
             runner: Runner {
@@ -64,8 +66,11 @@ impl Session {
             claim_fails: false,
             cutoff: Cutoff::default(),
         };
-        if let Err(fault) = command(&mut session) {
+        if let Err(fault) = Arc::clone(&session.runner.budget).timed("whole command", || command(&mut session)) {
             session.record(fault);
+        }
+        if let Some(stats) = stats {
+            session.print_message(&stats.to_string());
         }
         session.finish()
     }

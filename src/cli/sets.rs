@@ -6,7 +6,7 @@ use std::sync::Arc;
 use authlens_api::json::Document;
 use authlens_api::resolved::{
     self, ActorSet, Budget, Configured, Directory, Error, Fault, Kind, Query, Search, Witnesses, WorstStateSearch,
-    in_order, select,
+    in_order, one_at_a_time, select,
 };
 use authlens_api::words::Premises;
 use authlens_formats::sets::{Answer, Request, SetsFormat, Stream, Subject, WorstStateAnswer};
@@ -179,7 +179,8 @@ impl Sets {
         let (budget, amount) = (Arc::clone(&session.runner.budget), self.amount());
         let shows_worst_state =
             kind == Kind::Blockers || (kind == Kind::WorstStateBlockers && self.format == Format::Json);
-        let pairs = configurations.iter().flat_map(|configured| outcomes.iter().map(move |&each| (configured, each)));
+        let pairs =
+            one_at_a_time(&configurations).flat_map(|configured| outcomes.iter().map(move |&each| (configured, each)));
         let mut jobs = pairs.enumerate().map(|(position, (configured, outcome))| {
             let subject = Subject { config: configured.config, outcome, is_first: position == 0 };
             (subject, Job::new(configured, outcome, &query, request.why, shows_worst_state))

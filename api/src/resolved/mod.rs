@@ -13,7 +13,7 @@ mod survey;
 
 pub use authlens_solver::{
     ActorSet, Analysis, Budget, Cancel, Constraint, Counterexample, Counts, Engine, Error, Kind, Listing, Measures,
-    Obligation, Pattern, Query, Reach, Scenario, Search, State, Stopped, Verdict, Violation, Witness, Witnesses,
+    Obligation, Pattern, Query, Reach, Scenario, Search, State, Stats, Stopped, Verdict, Violation, Witness, Witnesses,
     WorstState, WorstStateSearch, all_in_order, diff, explain, export, fix, group_members, in_order, lint,
 };
 pub use comparison::{Comparison, smallest_stopped};
@@ -21,7 +21,7 @@ pub use decision::{Decision, decisions, left_out};
 pub use fault::{Cutoff, Fault};
 pub use names::Directory;
 pub use question::Question;
-pub use runner::{Configured, Runner, Validated};
+pub use runner::{Configured, Runner, Validated, one_at_a_time};
 pub use selection::{Selection, select};
 pub use survey::{Profile, Survey, measures};
 

@@ -8,23 +8,22 @@ use std::time::Duration;
 use authlens_grammar::model::{ConfigId, OutcomeId};
 use authlens_grammar::{Diagnostic, Extras, Failure, Model, Program};
 use authlens_solver::lint::{self, Warnings};
-use authlens_solver::{Analysis, Budget, Error, Reach, Scenario, Stopped, validate};
+use authlens_solver::{Analyses, Analysis, Budget, Error, Reach, Scenario, Stopped, validate};
 
 use super::fault::Fault;
 use super::names::Directory;
 
 /// A model that is free of the errors that only solving finds. No answer counts without that.
-#[derive(Clone)]
-pub struct Validated(Arc<Model>);
+pub struct Validated(Analyses);
 
 impl Validated {
     pub fn new(model: &Arc<Model>, budget: &Budget) -> Result<Self, Error> {
-        validate(model, budget).map(|()| Self(Arc::clone(model)))
+        budget.timed("prepare", || validate(model, budget)).map(|()| Self(Analyses::of(Arc::clone(model))))
     }
 
-    pub fn analyze(&self, scenario: &Scenario, budget: Arc<Budget>) -> Result<Analysis, Error> {
+    pub fn analyze(&mut self, scenario: &Scenario, budget: Arc<Budget>) -> Result<Analysis, Error> {
         budget.check()?;
-        Analysis::new(Arc::clone(&self.0), scenario, budget)
+        budget.timed("prepare", || self.0.under(scenario, Arc::clone(&budget)))
     }
 }
 
@@ -55,6 +54,18 @@ impl Configured {
     pub fn reach(&self, outcomes: &[OutcomeId]) -> (Vec<Reach>, Option<Error>) {
         self.analysis().map_or_else(|error| (Vec::new(), Some(error)), |analysis| analysis.reach(outcomes))
     }
+}
+
+/// Each configuration in turn. Moving on frees what was compiled for the last, so memory holds one at a time.
+pub fn one_at_a_time(configurations: &[Configured]) -> impl Iterator<Item = &Configured> {
+    configurations.iter().enumerate().map(|(position, next)| {
+        if let Some((Ok(last), Ok(next))) =
+            position.checked_sub(1).map(|last| (&configurations[last].analysis, &next.analysis))
+        {
+            last.make_way_for(next);
+        }
+        next
+    })
 }
 
 /// Work on any number of models and configurations, under one budget.
@@ -96,9 +107,9 @@ impl Runner {
 
     /// [`Self::analyze`], without regard to warnings.
     pub fn prepare(&self, names: &Directory, scenarios: &[Scenario]) -> Result<Vec<Configured>, Fault> {
-        let validated = unless_invalid(Validated::new(&names.model, &self.budget), &names.model)?;
+        let mut validated = unless_invalid(Validated::new(&names.model, &self.budget), &names.model)?;
         let configure = |scenario: &Scenario| {
-            let analysis = match &validated {
+            let analysis = match &mut validated {
                 Ok(model) => unless_invalid(model.analyze(scenario, Arc::clone(&self.budget)), &names.model)?,
                 Err(stopped) => Err(*stopped),
             };

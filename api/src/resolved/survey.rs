@@ -7,7 +7,7 @@ use authlens_grammar::model::{ConfigId, OutcomeId, Value, VariableId};
 use authlens_solver::{Analysis, Error, Measures, Reach, measure};
 
 use super::fault::{Cutoff, Fault};
-use super::runner::Configured;
+use super::runner::{Configured, one_at_a_time};
 
 /// The measures of one model in one configuration.
 pub struct Profile<'a> {
@@ -64,7 +64,7 @@ impl<'a> Survey<'a> {
         cutoff: &mut Cutoff,
     ) -> Result<Self, Fault> {
         let (portfolio, mut reaches) = (portfolio(model), Vec::new());
-        for configured in configurations {
+        for configured in one_at_a_time(configurations) {
             let (found, error) = configured.reach(&portfolio);
             reaches.push(found);
             cutoff.unless_stopped(model, error.map_or(Ok(()), Err))?;

@@ -35,8 +35,8 @@ pub(crate) fn publish_findings(snapshot: &Snapshot, uris: &[String]) {
             publish(snapshot, view, all);
         }
     }
-    // An edit cancels the hints of other documents too, and may change them.
-    if snapshot.workspace.can_refresh_hints && snapshot.is_current() {
+    // An edit cancels the hints of the documents that import the file too, and may change them.
+    if snapshot.workspace.can_refresh_hints && uris.iter().any(|uri| snapshot.is_current(uri)) {
         wire::request("workspace/inlayHint/refresh");
     }
 }
@@ -45,7 +45,7 @@ pub(crate) fn publish_findings(snapshot: &Snapshot, uris: &[String]) {
 pub(crate) fn hints(snapshot: &Snapshot, view: &View, params: &Value) -> Result<Value, Refusal> {
     let Ok(model) = &view.checked else { return Ok(json!([])) };
     let decisions = &findings(snapshot, view).decisions;
-    if !snapshot.is_current() {
+    if !view.is_current() {
         return Err(Refusal::outdated());
     }
     let bound = |key: &str| view::offset(view.sources(), ROOT, &params["range"][key]);
@@ -60,12 +60,13 @@ pub(crate) fn hints(snapshot: &Snapshot, view: &View, params: &Value) -> Result<
 }
 
 fn current<'a>(snapshot: &'a Snapshot, uri: &str) -> Option<&'a View> {
-    snapshot.is_current().then(|| snapshot.view(uri))?
+    snapshot.is_current(uri).then(|| snapshot.view(uri))?
 }
 
 fn findings<'a>(snapshot: &Snapshot, view: &'a View) -> &'a Findings {
-    view.findings
-        .get_or_init(|| view.checked.as_ref().map(|model| Solver::findings(snapshot, model)).unwrap_or_default())
+    view.findings.get_or_init(|| {
+        view.checked.as_ref().map(|model| Solver::findings(view, model, snapshot.workspace.limits)).unwrap_or_default()
+    })
 }
 
 fn publish<'a>(snapshot: &Snapshot, view: &View, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
@@ -74,7 +75,7 @@ fn publish<'a>(snapshot: &Snapshot, view: &View, diagnostics: impl IntoIterator<
     if let Some(version) = snapshot.version(&view.uri) {
         params["version"] = version.into();
     }
-    wire::notify_if(PUBLISH, params, || snapshot.is_current());
+    wire::notify_if(PUBLISH, params, || view.is_current());
 }
 
 fn primary(diagnostic: &Diagnostic) -> Span {

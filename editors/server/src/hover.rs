@@ -14,17 +14,16 @@ pub(crate) fn hover(snapshot: &Snapshot, view: &View, params: &Value) -> Result<
     let answers = match (&view.checked, declaration.kind) {
         (Err(_), Kind::Outcome(_) | Kind::Assertion(_)) => Some("not solved, since the model has errors".to_owned()),
         (Ok(model), Kind::Outcome(outcome)) => {
-            let solver = Solver::quick(snapshot, model);
-            let valid = solver.validate().ok();
-            Some(editor::coalitions(model, |config| solver.coalitions(valid.as_ref()?, outcome, config)))
+            let mut solver = Solver::quick(view, model, snapshot.workspace.limits);
+            Some(editor::coalitions(model, |config| solver.coalitions(outcome, config)))
         }
         (Ok(model), Kind::Assertion(assertion)) => {
-            let solver = Solver::quick(snapshot, model);
-            Some(editor::verdicts(model, &solver.decisions(assertion, solver.validate().ok().as_ref())))
+            let decisions = Solver::quick(view, model, snapshot.workspace.limits).decisions(&[assertion]);
+            decisions.first().map(|decisions| editor::verdicts(model, decisions))
         }
         _ => None,
     };
-    if answers.is_some() && !snapshot.is_current() {
+    if answers.is_some() && !view.is_current() {
         return Err(Refusal::outdated());
     }
     let text = editor::hover(declaration, view.sources().snippet(view.enclosing(declaration.span)), answers.as_deref());

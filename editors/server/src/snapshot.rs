@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
-use authlens_api::resolved::{Budget, Cancel};
+use authlens_api::resolved::Cancel;
 use authlens_grammar::{FileId, Loader, Root, Sources, Span};
 use serde_json::{Value, json};
 
@@ -17,7 +16,13 @@ use crate::workspace::Workspace;
 pub(crate) struct Snapshot {
     pub(crate) workspace: Arc<Workspace>,
     /// By URI.
-    documents: BTreeMap<String, (Document, OnceLock<View>)>,
+    documents: BTreeMap<String, (Document, Arc<Reading>)>,
+}
+
+/// It passes from snapshot to snapshot, with all that was found out, until one of its files changes.
+#[derive(Default)]
+struct Reading {
+    view: OnceLock<View>,
     cancel: Cancel,
 }
 
@@ -35,12 +40,12 @@ impl Snapshot {
     }
 
     fn new(workspace: Arc<Workspace>, documents: BTreeMap<String, Document>) -> Self {
-        let documents = documents.into_iter().map(|(uri, document)| (uri, (document, OnceLock::new()))).collect();
-        Snapshot { workspace, documents, cancel: Cancel::default() }
+        let documents = documents.into_iter().map(|(uri, document)| (uri, (document, Arc::default()))).collect();
+        Snapshot { workspace, documents }
     }
 
-    /// `None` if the notification changes nothing.
-    pub(crate) fn after(&self, method: &str, params: &Value) -> Option<Self> {
+    /// The next snapshot, and the documents that it reads anew. `None` if the notification is of no interest.
+    pub(crate) fn after(&self, method: &str, params: &Value) -> Option<(Self, Vec<String>)> {
         let (subject, mut documents) = (&params["textDocument"], self.documents());
         let (uri, version) = (subject["uri"].as_str(), subject["version"].as_i64());
         match method {
@@ -58,7 +63,36 @@ impl Snapshot {
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {}
             _ => return None,
         }
-        Some(Self::new(Arc::clone(&self.workspace), documents))
+        let changes = params["changes"].as_array().into_iter().flatten().filter_map(|change| change["uri"].as_str());
+        let touched = uri.filter(|_| method != "textDocument/didSave").into_iter().chain(changes);
+        Some(self.followed_by(documents, &touched.map(|uri| self.document(uri, "", None).place).collect::<Vec<_>>()))
+    }
+
+    /// Like [`Self::after`], if a file that an open document reads has changed on disk.
+    pub(crate) fn after_changes_on_disk(&self) -> Option<(Self, Vec<String>)> {
+        let mut views = self.documents.values().filter_map(|(_, reading)| reading.view.get());
+        views.any(|view| self.is_stale_on_disk(view)).then(|| self.followed_by(self.documents(), &[]))
+    }
+
+    fn is_stale_on_disk(&self, view: &View) -> bool {
+        view.inputs.have_changed(|place| self.open_at(place).is_some())
+    }
+
+    fn followed_by(&self, documents: BTreeMap<String, Document>, touched: &[PathBuf]) -> (Self, Vec<String>) {
+        let (mut next, mut kept) = (Self::new(Arc::clone(&self.workspace), documents), Vec::new());
+        for (uri, (document, reading)) in &self.documents {
+            let reads = |view: &View, place: &PathBuf| view.inputs.contain(place) || document.place == *place;
+            let stands = |view: &&View| !touched.iter().any(|place| reads(view, place)) && !self.is_stale_on_disk(view);
+            match reading.view.get().filter(stands).and(next.documents.get_mut(uri)) {
+                Some(entry) => {
+                    entry.1 = Arc::clone(reading);
+                    kept.push(uri.as_str());
+                }
+                None => reading.cancel.cancel(),
+            }
+        }
+        let renewed = next.uris().filter(|uri| !kept.contains(uri)).map(str::to_owned).collect();
+        (next, renewed)
     }
 
     /// As if these texts, each with its URI, were open.
@@ -100,7 +134,12 @@ impl Snapshot {
 
     /// Of an open document, made when it is first asked for.
     pub(crate) fn view(&self, uri: &str) -> Option<&View> {
-        Some(self.documents.get(uri)?.1.get_or_init(|| self.read(uri)))
+        Some(self.documents.get(uri)?.1.view.get_or_init(|| self.read(uri)))
+    }
+
+    /// Whether the document is open, and none of its files has changed since.
+    pub(crate) fn is_current(&self, uri: &str) -> bool {
+        self.documents.get(uri).is_some_and(|(_, reading)| !reading.cancel.is_cancelled())
     }
 
     /// Of any document.
@@ -115,7 +154,12 @@ impl Snapshot {
                 Root::Text { name: uri.to_owned(), bytes }
             }
         };
-        View::new(uri, authlens_grammar::read(root, self), self)
+        View::new(
+            uri,
+            root,
+            self,
+            self.documents.get(uri).map(|(_, reading)| reading.cancel.clone()).unwrap_or_default(),
+        )
     }
 
     pub(crate) fn location(&self, view: &View, span: Span) -> Option<Value> {
@@ -134,17 +178,8 @@ impl Snapshot {
         })
     }
 
-    /// One that ends with this snapshot. It takes one thread, to leave the others to the editor.
-    pub(crate) fn budget(&self, time: Duration) -> Arc<Budget> {
-        Arc::new(Budget::new(Some(time), Some(self.workspace.limits.memory), Some(1)).with_cancel(self.cancel.clone()))
-    }
-
     pub(crate) fn cancel(&self) {
-        self.cancel.cancel();
-    }
-
-    pub(crate) fn is_current(&self) -> bool {
-        !self.cancel.is_cancelled()
+        self.documents.values().for_each(|(_, reading)| reading.cancel.cancel());
     }
 }
 

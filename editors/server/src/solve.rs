@@ -3,73 +3,89 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use authlens_api::resolved::{Analysis, Budget, Decision, Error, Listing, Query, Scenario, Validated, lint};
+use authlens_api::resolved::{Analysis, Budget, Cancel, Decision, Error, Listing, Query, Scenario, Validated, lint};
 use authlens_grammar::Model;
 use authlens_grammar::model::{AssertionId, ConfigId, OutcomeId};
 
-use crate::snapshot::Snapshot;
-use crate::view::Findings;
+use crate::view::{Findings, View};
+use crate::workspace::Limits;
 
 /// All the questions about a document get this many times the limit of one.
 const QUESTIONS_IN_FULL: u32 = 10;
 const COALITIONS_SHOWN: usize = 5;
 
 pub(crate) struct Solver<'a> {
-    snapshot: &'a Snapshot,
     model: &'a Arc<Model>,
+    limits: Limits,
+    cancel: &'a Cancel,
     started: Instant,
     time: Duration,
+    validated: Option<Validated>,
+    /// The errors that only solving finds.
+    errors: Vec<authlens_grammar::Diagnostic>,
 }
 
 impl<'a> Solver<'a> {
     /// For someone who is waiting: all the questions share the limit of one.
-    pub(crate) fn quick(snapshot: &'a Snapshot, model: &'a Arc<Model>) -> Self {
-        Solver { snapshot, model, started: Instant::now(), time: snapshot.workspace.limits.time }
+    pub(crate) fn quick(view: &'a View, model: &'a Arc<Model>, limits: Limits) -> Self {
+        let (cancel, started) = (&view.cancel, Instant::now());
+        let mut solver =
+            Solver { model, limits, cancel, started, time: limits.time, validated: None, errors: Vec::new() };
+        solver.validated = solver.noting(Validated::new(model, &solver.budget()));
+        solver
     }
 
-    pub(crate) fn findings(snapshot: &'a Snapshot, model: &'a Arc<Model>) -> Findings {
-        let quick = Self::quick(snapshot, model);
-        let solver = Solver { time: quick.time.saturating_mul(QUESTIONS_IN_FULL), ..quick };
-        let validated = solver.validate();
-        if let Err(Error::Invalid(diagnostics)) = validated {
-            return Findings { diagnostics, ..Findings::default() };
+    pub(crate) fn findings(view: &'a View, model: &'a Arc<Model>, limits: Limits) -> Findings {
+        let mut solver =
+            Solver { time: limits.time.saturating_mul(QUESTIONS_IN_FULL), ..Self::quick(view, model, limits) };
+        if !solver.errors.is_empty() {
+            return Findings { diagnostics: solver.errors, ..Findings::default() };
         }
-        let mut diagnostics = Vec::new();
-        for config in model.configs.ids() {
-            if let Err(Error::Invalid(errors)) = validated.clone().and_then(|valid| solver.analysis(&valid, config)) {
-                diagnostics.extend(errors);
-            }
-        }
-        let decisions =
-            model.assertions.ids().map(|assertion| solver.decisions(assertion, validated.as_ref().ok())).collect();
-        if validated.is_ok() && diagnostics.is_empty() {
-            diagnostics = lint::warnings(model, &[], &solver.budget()).map(|found| found.shown).unwrap_or_default();
-        }
+        let decisions = solver.decisions(&model.assertions.ids().collect::<Vec<_>>());
+        let diagnostics = match solver.validated.is_some() && solver.errors.is_empty() {
+            true => lint::warnings(model, &[], &solver.budget()).map(|found| found.shown).unwrap_or_default(),
+            false => solver.errors,
+        };
         Findings { diagnostics, decisions }
     }
 
-    pub(crate) fn validate(&self) -> Result<Validated, Error> {
-        Validated::new(self.model, &self.budget())
+    /// For each assertion, one for each configuration. The claims of a configuration share what they compile.
+    pub(crate) fn decisions(&mut self, assertions: &[AssertionId]) -> Vec<Vec<Decision>> {
+        let mut all: Vec<Vec<Decision>> = assertions.iter().map(|_| Vec::new()).collect();
+        for config in self.model.configs.ids() {
+            let analysis = self.analysis(config);
+            for (decisions, &assertion) in all.iter_mut().zip(assertions) {
+                let decide = |analysis: &Analysis| {
+                    let budget = self.budget();
+                    budget.check().ok()?;
+                    analysis.with_budget(budget).obligation(assertion).and_then(|obligation| obligation.decide()).ok()
+                };
+                decisions.push(Decision::new(config, assertion, analysis.as_ref().and_then(decide)));
+            }
+        }
+        all
     }
 
-    pub(crate) fn decisions(&self, assertion: AssertionId, valid: Option<&Validated>) -> Vec<Decision> {
-        let decide = |valid, config| self.analysis(valid, config)?.obligation(assertion)?.decide();
-        let decision = |config| {
-            let verdict = valid.and_then(|valid| decide(valid, config).ok());
-            Decision::new(config, assertion, verdict)
-        };
-        self.model.configs.ids().map(decision).collect()
+    pub(crate) fn coalitions(&mut self, outcome: OutcomeId, config: ConfigId) -> Option<Listing> {
+        Some(self.analysis(config)?.search(outcome, &Query::default()).ok()?.first(COALITIONS_SHOWN))
     }
 
-    pub(crate) fn coalitions(&self, valid: &Validated, outcome: OutcomeId, config: ConfigId) -> Option<Listing> {
-        Some(self.analysis(valid, config).ok()?.search(outcome, &Query::default()).ok()?.first(COALITIONS_SHOWN))
+    fn analysis(&mut self, config: ConfigId) -> Option<Analysis> {
+        let budget = self.budget();
+        let analysis = self.validated.as_mut()?.analyze(&Scenario { config, overrides: Vec::new() }, budget);
+        self.noting(analysis)
     }
 
-    fn analysis(&self, valid: &Validated, config: ConfigId) -> Result<Analysis, Error> {
-        valid.analyze(&Scenario { config, overrides: Vec::new() }, self.budget())
+    fn noting<T>(&mut self, result: Result<T, Error>) -> Option<T> {
+        if let Err(Error::Invalid(errors)) = &result {
+            self.errors.extend_from_slice(errors);
+        }
+        result.ok()
     }
 
+    /// It takes one thread, to leave the others to the editor.
     fn budget(&self) -> Arc<Budget> {
-        self.snapshot.budget(self.time.saturating_sub(self.started.elapsed()).min(self.snapshot.workspace.limits.time))
+        let time = self.time.saturating_sub(self.started.elapsed()).min(self.limits.time);
+        Arc::new(Budget::new(Some(time), Some(self.limits.memory), Some(1)).with_cancel(self.cancel.clone()))
     }
 }

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use authlens_api::resolved::Decision;
+use authlens_api::resolved::{Cancel, Decision};
 use authlens_grammar::index::{Declaration, Index, Occurrence};
-use authlens_grammar::{Diagnostic, FileId, Loader, Model, Program, Sources, Span, check_with_index};
+use authlens_grammar::{Diagnostic, FileId, Loader, Model, Program, Root, Sources, Span, check_with_index};
 use serde_json::{Value, json};
 
+use crate::inputs::{Inputs, Recorder};
 use crate::wire::Refusal;
 
 pub(crate) const ROOT: FileId = FileId(0);
@@ -18,6 +19,9 @@ pub(crate) struct View {
     pub(crate) checked: Result<Arc<Model>, Vec<Diagnostic>>,
     pub(crate) index: Index,
     pub(crate) findings: OnceLock<Findings>,
+    pub(crate) inputs: Inputs,
+    /// Ends the solving, once one of the inputs has changed.
+    pub(crate) cancel: Cancel,
     /// By file.
     places: Vec<PathBuf>,
 }
@@ -31,7 +35,9 @@ pub(crate) struct Findings {
 }
 
 impl View {
-    pub(crate) fn new(uri: &str, program: Program, loader: &dyn Loader) -> Self {
+    pub(crate) fn new(uri: &str, root: Root, loader: &dyn Loader, cancel: Cancel) -> Self {
+        let recorder = Recorder::new(loader);
+        let (program, inputs) = (authlens_grammar::read(root, &recorder), recorder.into_inputs());
         let (checked, index) = check_with_index(&program);
         let sources = program.sources();
         let place = |file| match sources.name(file) {
@@ -40,7 +46,11 @@ impl View {
         };
         let places = sources.ids().map(place).collect();
         let checked = checked.map(Arc::new).map_err(|failure| failure.diagnostics);
-        View { uri: uri.to_owned(), program, checked, index, findings: OnceLock::new(), places }
+        View { uri: uri.to_owned(), program, checked, index, findings: OnceLock::new(), inputs, cancel, places }
+    }
+
+    pub(crate) fn is_current(&self) -> bool {
+        !self.cancel.is_cancelled()
     }
 
     pub(crate) fn sources(&self) -> &Sources {

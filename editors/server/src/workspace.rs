@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::Duration;
 use std::{fs, io};
 
 use authlens_api::model_files;
@@ -9,7 +10,17 @@ use authlens_grammar::{DiskLoader, Loader};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Limits, MakeFolder, uri};
+use crate::uri;
+
+/// For each question to the solver.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub time: Duration,
+    pub memory: u64,
+}
+
+/// Makes a folder that goes when the process does, however it ends.
+pub type MakeFolder = fn() -> io::Result<TempDir>;
 
 pub(crate) struct Workspace {
     pub(crate) loader: DiskLoader,

@@ -14,15 +14,15 @@ use crate::check::{self, Evidence, check_drat, read_formula};
 use crate::claim::{self, GroundClaim};
 use crate::compile::Compiler;
 use crate::error::Error;
-use crate::sat;
+use crate::sat::Alternatives;
 use crate::state::State;
 
 /// The version of the map from a model and a claim to a formula.
 ///
 /// A stored proof fits one formula, clause for clause. So raise this with any change to the clauses, their order or
 /// their variables' numbers, be it in `compile`, `circuit`, `reduce::symmetry`, `claim` or `sat`. The
-/// certificates in `tests/certificates/encoding-2` stop verifying on such a change.
-pub const ENCODING: u64 = 2;
+/// certificates in `tests/certificates/encoding-3` stop verifying on such a change.
+pub const ENCODING: u64 = 3;
 
 pub struct Refutation {
     pub formula: Formula,
@@ -46,10 +46,12 @@ impl Analysis {
     pub fn refutation(&self, assertion: AssertionId) -> Result<Refutation, Error> {
         let meter = &mut Meter::new(&self.budget);
         let name = &self.model().assertions[assertion].name.text;
-        let formula = self.claim_formula(assertion, meter)?;
-        let proof = sat::refute(&formula, meter)?
+        let cases = self.budget.timed("compile", || self.claim_formula(assertion, meter))?;
+        let (proof, formula) = (self.budget.timed("certify", || cases.refute(meter))?, cases.formula);
+        let proof = proof
             .ok_or_else(|| Error::Internal(format!("`{name}` holds, but its certificate's formula is satisfiable")))?;
-        check_drat(&formula.literals, &proof, meter)?
+        self.budget
+            .timed("certify", || check_drat(&formula.literals, &proof, meter))?
             .map_err(|flaw| Error::Internal(format!("in the certificate of `{name}`, {flaw}")))?;
         Ok(Refutation { formula, proof })
     }
@@ -58,7 +60,7 @@ impl Analysis {
     pub fn check_proof(&self, assertion: AssertionId, formula: &[u8], proof: &[u8]) -> Result<Result<(), Flaw>, Error> {
         let meter = &mut Meter::new(&self.budget);
         Ok(match read_formula(formula, meter)? {
-            Ok(literals) if literals == self.claim_formula(assertion, meter)?.literals => {
+            Ok(literals) if literals == self.claim_formula(assertion, meter)?.formula.literals => {
                 check_drat(&literals, proof, meter)?
             }
             Ok(_) => Err(Flaw::OtherFormula),
@@ -103,7 +105,7 @@ impl Analysis {
     }
 
     /// Compiles afresh, since a shared compiler numbers its nodes by what it was asked before.
-    fn claim_formula(&self, assertion: AssertionId, meter: &mut Meter) -> Result<Formula, Error> {
+    fn claim_formula(&self, assertion: AssertionId, meter: &mut Meter) -> Result<Alternatives, Error> {
         let mut compiler = Compiler::new(self.instance.clone(), meter)?;
         Ok(GroundClaim::new(&mut compiler, assertion, meter)?.formula(meter)?)
     }

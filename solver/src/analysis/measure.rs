@@ -10,6 +10,7 @@ use crate::error::{Error, Halt};
 use crate::family::NO_SET;
 use crate::order::Order;
 use crate::parallel::in_order;
+use crate::plan::Goal;
 
 /// What the measures need to know of one outcome.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +53,7 @@ impl Analysis {
 
 impl Search {
     fn reach(&self, model: &Model, outcome: OutcomeId) -> Result<Reach, Halt> {
-        let (families, family) = self.solve(self.plan, &mut Meter::new(&self.budget))?;
+        let (families, family) = self.solve(self.plan, Goal::Anything, &mut Meter::new(&self.budget))?;
         let sizes = self.members.iter().zip(families.smallest_with_each(family)).filter(|(_, size)| *size != NO_SET);
         let mut smallest_with: Vec<(ClassId, u32)> =
             sizes.map(|(&member, size)| (model.class_of(member), size)).collect();

@@ -22,12 +22,13 @@ mod worst_state;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
-use authlens_grammar::model::{Model, OutcomeId};
+use authlens_grammar::model::{Model, OutcomeId, Value, VariableId};
+use hashbrown::HashMap;
 
 pub use measure::{Measures, Reach, measure};
 pub use prove::{Counterexample, Obligation, Vacuity, Verdict, Violation};
 pub use search::{Kind, Listing, Query, Search};
-pub use stream::Sets;
+pub use stream::{Render, Sets};
 pub use witness::{Witness, Witnesses};
 pub use worst_state::{WorstState, WorstStateSearch};
 
@@ -35,7 +36,7 @@ use crate::budget::{Budget, Meter};
 use crate::check::Evaluator;
 use crate::compile::Compiler;
 use crate::error::Error;
-use crate::instance::{ActorSet, Instance, Scenario};
+use crate::instance::{ActorSet, Instance, Scenario, Structure};
 use crate::state::State;
 
 pub struct Analysis {
@@ -53,14 +54,47 @@ struct Shared {
     leases: Mutex<Weak<()>>,
 }
 
+/// Prepares the scenarios of one model. They share what no setting changes, and all their work if no setting differs.
+pub struct Analyses {
+    model: Arc<Model>,
+    structure: Option<Arc<Structure>>,
+    known: HashMap<Vec<(VariableId, Value)>, Weak<Shared>>,
+}
+
+impl Analyses {
+    pub fn of(model: Arc<Model>) -> Self {
+        Analyses { model, structure: None, known: HashMap::new() }
+    }
+
+    /// Fails as invalid if the scenario admits no state.
+    pub fn under(&mut self, scenario: &Scenario, budget: Arc<Budget>) -> Result<Analysis, Error> {
+        let meter = &mut Meter::new(&budget);
+        let structure = self.structure.take().map_or_else(|| Structure::new(self.model.clone(), meter), Ok)?;
+        let instance = Arc::new(Instance::new(self.structure.insert(structure), scenario));
+        let known = self.known.entry(instance.settings.clone()).or_default();
+        let shared = match known.upgrade() {
+            Some(shared) => shared,
+            None => Arc::new(Shared {
+                compiler: Mutex::new(Compiler::new(instance.clone(), meter)?),
+                leases: Mutex::default(),
+            }),
+        };
+        *known = Arc::downgrade(&shared);
+        Ok(Analysis { instance, budget, shared, lease: OnceLock::new() })
+    }
+}
+
 impl Analysis {
     /// Fails as invalid if the scenario admits no state.
     pub fn new(model: Arc<Model>, scenario: &Scenario, budget: Arc<Budget>) -> Result<Analysis, Error> {
-        let mut meter = Meter::new(&budget);
-        let instance = Arc::new(Instance::new(model, scenario, &mut meter)?);
-        let compiler = Mutex::new(Compiler::new(instance.clone(), &mut meter)?);
-        let shared = Arc::new(Shared { compiler, leases: Mutex::default() });
-        Ok(Analysis { instance, budget, shared, lease: OnceLock::new() })
+        Analyses::of(model).under(scenario, budget)
+    }
+
+    /// Frees what its questions have compiled, unless `next` would compile the same. No comparison may be under way.
+    pub fn make_way_for(&self, next: &Analysis) {
+        if !Arc::ptr_eq(&self.shared, &next.shared) {
+            self.compiler().reset();
+        }
     }
 
     /// A view that shares the compiled circuit, and whose questions spend `budget`. Under a limit on held bytes,

@@ -11,11 +11,13 @@ use crate::compile::Cone;
 use crate::error::{Error, Halt, Stopped};
 use crate::family::{Counts, Pattern, SetFamilies, SetFamily};
 use crate::instance::ActorSet;
-use crate::plan::{Engine, Plan};
+use crate::plan::{Engine, Goal, Plan, Solution};
 use crate::reduce::Quantifier;
 
 /// The work that a list with a limit spends on its count: about two seconds.
 pub(super) const ALLOWANCE: u64 = 70_000_000;
+/// Whoever asks for one set wants a smallest, and should not wait for all the others.
+const ALLOWANCE_FOR_ONE: u64 = ALLOWANCE / 24;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -86,10 +88,15 @@ impl Analysis {
         query: &Query,
     ) -> Result<Search, Error> {
         let mut meter = Meter::new(&self.budget);
-        let mut compiler = self.compiler();
-        let context = compiler.context_with(outcome, attributes);
-        let requirement = compiler.request(outcome, context, &mut meter)?;
-        let mut cone = compiler.cone(&[requirement], &mut meter)?;
+        let mut cone = self.budget.timed("compile", || {
+            let mut compiler = self.compiler();
+            let context = compiler.context_with(outcome, attributes);
+            let mut requirement = compiler.request(outcome, context, &mut meter)?;
+            if query.kind != Kind::WorstStateBlockers {
+                requirement = compiler.in_some_state(requirement, &mut meter)?;
+            }
+            compiler.cone(&[requirement], &mut meter)
+        })?;
         let holds = match query.kind {
             Kind::Coalitions | Kind::Blockers => cone.roots[0],
             Kind::WorstStateBlockers => cone.blocking(cone.roots[0], &mut meter)?,
@@ -104,25 +111,33 @@ impl Analysis {
             root = circuit.assign(root, |input| is_out(input).then_some(false));
         }
         let quantifier = if query.kind == Kind::Blockers { Quantifier::Forall } else { Quantifier::Exists };
-        let cap = cap(query.max_size.unwrap_or(usize::MAX), &members);
-        let classes = || members.iter().map(|&member| self.model().class_of(member)).collect();
-        Ok(Search {
-            budget: self.budget.clone(),
-            circuit,
-            root,
-            plan: Plan { engine: query.engine, quantifier, cap },
-            with: query.with.clone(),
-            classes: query.patterns.map(|most| (classes(), most)),
-            members,
-        })
+        let classes =
+            query.patterns.map(|most| (members.iter().map(|&member| self.model().class_of(member)).collect(), most));
+        let search =
+            Search::new(&self.budget, circuit, root, members, quantifier).at_most(query.max_size.unwrap_or(usize::MAX));
+        Ok(Search { plan: Plan { engine: query.engine, ..search.plan }, with: query.with.clone(), classes, ..search })
     }
 }
 
-fn cap(max_size: usize, members: &[ActorId]) -> u32 {
-    if max_size < members.len() { max_size as u32 } else { u32::MAX }
-}
-
 impl Search {
+    pub(super) fn new(
+        budget: &Arc<Budget>,
+        circuit: Circuit,
+        root: Node,
+        members: Vec<ActorId>,
+        quantifier: Quantifier,
+    ) -> Self {
+        let plan = Plan { engine: Engine::Auto, quantifier, cap: u32::MAX };
+        Search { budget: budget.clone(), circuit, root, members, plan, with: Vec::new(), classes: None }
+    }
+
+    pub(super) fn at_most(mut self, size: usize) -> Self {
+        if size < self.members.len() {
+            self.plan.cap = self.plan.cap.min(size as u32);
+        }
+        self
+    }
+
     /// Every principal that can occur in a set, ascending.
     pub fn members(&self) -> &[ActorId] {
         &self.members
@@ -137,7 +152,8 @@ impl Search {
     pub fn first_counted(&self, limit: usize) -> Listing {
         self.listing(|listing, sets| {
             let meter = &mut Meter::new(&self.budget);
-            let (families, family) = self.solve(self.plan, meter)?;
+            let (families, family) =
+                self.solve(self.plan, if limit == 0 { Goal::Count } else { Goal::Anything }, meter)?;
             self.summarise(&families, family, listing, meter)?;
             if limit == 0 {
                 return Ok(());
@@ -151,7 +167,7 @@ impl Search {
     pub fn all_if_few(&self, most: usize) -> Option<Listing> {
         let listing = self.listing(|listing, sets| {
             let list = |meter: &mut Meter| {
-                let (families, family) = self.solve(self.plan, meter)?;
+                let (families, family) = self.solve(self.plan, Goal::Anything, meter)?;
                 self.summarise(&families, family, listing, meter)?;
                 match &listing.counts {
                     Some(counts) if counts.total <= most.into() => {
@@ -168,17 +184,6 @@ impl Search {
         (listing.complete || listing.stopped.is_some()).then_some(listing)
     }
 
-    /// The first set that has at most `size` members. Nothing is counted.
-    pub(super) fn first_of_at_most(mut self, size: usize) -> Result<Option<Vec<ActorId>>, Halt> {
-        self.plan.cap = self.plan.cap.min(cap(size, &self.members));
-        let (meter, mut sets) = (&mut Meter::new(&self.budget), Vec::new());
-        match meter.within(ALLOWANCE, |meter| self.solve(self.plan, meter))? {
-            Some((families, family)) => families.first(family, 1, self.plan.cap, None, &mut sets, meter)?,
-            None => self.smallest(1, &mut Listing::default(), &mut sets, meter)?,
-        }
-        Ok(sets.first().map(|set| self.actors(set)))
-    }
-
     fn listing(&self, list: impl FnOnce(&mut Listing, &mut Vec<Vec<u32>>) -> Result<(), Halt>) -> Listing {
         let mut listing = Listing::default();
         let mut sets = Vec::new();
@@ -191,15 +196,15 @@ impl Search {
 
     fn list_first(&self, limit: usize, listing: &mut Listing, sets: &mut Vec<Vec<u32>>) -> Result<(), Halt> {
         let meter = &mut Meter::new(&self.budget);
-        let mut solved = None;
+        let (mut solved, allowance) = (None, if limit == 1 { ALLOWANCE_FOR_ONE } else { ALLOWANCE });
         if self.budget.is_tight() {
-            solved = meter.within(ALLOWANCE / 64, |meter| self.solve(self.plan, meter))?;
+            solved = meter.within(ALLOWANCE / 64, |meter| self.solve(self.plan, Goal::Anything, meter))?;
             if solved.is_none() {
                 self.any_few(limit, sets, meter)?;
             }
         }
         if solved.is_none() {
-            solved = meter.within(ALLOWANCE, |meter| self.solve(self.plan, meter))?;
+            solved = meter.within(allowance, |meter| self.solve(self.plan, Goal::Anything, meter))?;
         }
         let Some((families, family)) = solved else {
             return self.smallest(limit, listing, sets, meter);
@@ -215,18 +220,19 @@ impl Search {
     }
 
     /// The sets that pass every filter but the cap.
-    pub(super) fn solve(&self, plan: Plan, meter: &mut Meter) -> Result<(SetFamilies, SetFamily), Halt> {
-        let (mut families, family) = plan.solve(&self.circuit, self.root, self.members.len(), meter)?;
-        let family = self.filter(&mut families, family, meter)?;
-        Ok((families, family))
+    pub(super) fn solve(&self, plan: Plan, goal: Goal, meter: &mut Meter) -> Result<(SetFamilies, SetFamily), Halt> {
+        self.solution(plan, goal, meter).map(|solution| (solution.families, solution.family))
     }
 
-    pub(super) fn filter(
-        &self,
-        families: &mut SetFamilies,
-        family: SetFamily,
-        meter: &mut Meter,
-    ) -> Result<SetFamily, Halt> {
+    pub(super) fn solution(&self, plan: Plan, goal: Goal, meter: &mut Meter) -> Result<Solution, Halt> {
+        let needs_all = !self.with.is_empty() || self.classes.is_some() && !matches!(goal, Goal::First(_));
+        let goal = if needs_all { Goal::Anything } else { goal };
+        let mut solution = plan.solve(&self.circuit, self.root, self.members.len(), goal, meter)?;
+        solution.family = self.filter(&mut solution.families, solution.family, meter)?;
+        Ok(solution)
+    }
+
+    fn filter(&self, families: &mut SetFamilies, family: SetFamily, meter: &mut Meter) -> Result<SetFamily, Halt> {
         self.with.iter().try_fold(family, |family, wanted| {
             families.meeting(family, |member| wanted.contains(self.members[member as usize]), meter)
         })
@@ -244,9 +250,12 @@ impl Search {
         listing: &mut Listing,
         meter: &mut Meter,
     ) -> Result<(), Halt> {
-        let counts = listing.counts.insert(families.count(family, self.plan.cap, meter)?);
+        let counts =
+            listing.counts.insert(self.budget.timed("count", || families.count(family, self.plan.cap, meter))?);
         if let Some((classes, most)) = &self.classes {
-            listing.patterns = families.patterns(family, self.plan.cap, counts, classes, *most, meter)?;
+            listing.patterns = self
+                .budget
+                .timed("count", || families.patterns(family, self.plan.cap, counts, classes, *most, meter))?;
             listing.has_too_many_patterns = listing.patterns.is_none();
         }
         Ok(())

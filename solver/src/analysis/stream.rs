@@ -3,72 +3,62 @@
 use authlens_grammar::model::ActorId;
 
 use super::search::{Listing, Search};
-use crate::bitset::Visitor;
-use crate::budget::Meter;
+use crate::bitset::Task;
+use crate::budget::{Budget, Meter};
+use crate::engine::search;
 use crate::error::{Halt, Stopped};
 use crate::family::{Counts, Cursor, SetBuffer, SetFamilies, SetFamily, Subtotals};
-use crate::parallel::{Producer, in_turns};
-use crate::plan::{Answer, Transversals};
+use crate::parallel::{Producer, Worker, Worklist, in_turns};
+use crate::plan::{Goal, Solution};
 
 /// About how many members a thread writes in one turn.
 const MEMBERS_PER_TURN: u32 = 1 << 17;
+/// A search is rendered on several threads if none of its sets stands for more than this many.
+const MOST_SETS_PER_TRANSVERSAL: u64 = 1 << 12;
+
+/// Appends one set to a buffer, on any thread. Its members are ascending positions in [`Search::members`].
+pub type Render<'r> = dyn Fn(&[u32], &mut Vec<u8>) + Sync + 'r;
 
 impl Search {
-    /// `render` appends one set to a buffer, on any thread; its members are ascending positions in
-    /// [`members`](Self::members). `write` gets the buffers in a fixed order, and returns `false` to end.
-    pub fn stream(
-        &self,
-        render: impl Fn(&[u32], &mut Vec<u8>) + Sync,
-        mut write: impl FnMut(&[u8]) -> bool,
-    ) -> Listing {
+    /// `write` gets the rendered sets in a fixed order, and returns `false` to end.
+    pub fn stream(&self, render: &Render, write: &mut dyn FnMut(&[u8]) -> bool) -> Listing {
         let mut listing = Listing::default();
-        let halt = self.write_all(&render, &mut write, &mut listing).err();
+        let halt = self.write_all(render, write, &mut listing).err();
         listing.stopped = halt.filter(|&halt| halt != Halt::Closed).map(Halt::expect_stopped);
         listing
     }
 
     fn write_all(
         &self,
-        render: &(impl Fn(&[u32], &mut Vec<u8>) + Sync),
+        render: &Render,
         write: &mut dyn FnMut(&[u8]) -> bool,
         listing: &mut Listing,
     ) -> Result<(), Halt> {
         let meter = &mut Meter::new(&self.budget);
-        let (families, answer) = if self.classes.is_some() || !self.with.is_empty() {
-            self.solve(self.plan, meter).map(|(families, family)| (families, Answer::Family(family)))?
-        } else {
-            self.plan.solve_for_streaming(&self.circuit, self.root, self.members.len(), meter)?
-        };
-        let tallies = match &answer {
-            Answer::Family(family) => {
-                let subtotals = families.subtotals(*family);
+        let Solution { families, family, search } = self.solution(self.plan, Goal::Stream, meter)?;
+        let writer = || Writer::new(&families, self.plan.cap, render);
+        let tallies = self.budget.timed("list", || match &search {
+            Some(search) if families.product_total(&search.factors) <= MOST_SETS_PER_TRANSVERSAL => {
+                write_in_pieces(search, &writer, write, meter)
+            }
+            Some(search) => in_turns(1, |producer| writer().search(search, producer, &self.budget), write),
+            None => {
+                let subtotals = families.subtotals(family);
                 let turn = u64::from(MEMBERS_PER_TURN.div_ceil(subtotals.largest_set.max(1)));
                 let worth_sharing = self.plan.cap == u32::MAX && subtotals.total() > 4 * turn;
                 let producers = if worth_sharing { self.budget.threads() } else { 1 };
-                in_turns(
-                    producers,
-                    |producer| Writer::new(self, &families, render, producer).family(*family, &subtotals, turn),
-                    write,
-                )?
+                in_turns(producers, |producer| writer().family(family, &subtotals, turn, producer, &self.budget), write)
             }
-            Answer::Transversals(transversals) => in_turns(
-                self.budget.threads(),
-                |producer| Writer::new(self, &families, render, producer).search(transversals),
-                write,
-            )?,
-        };
-        let total = |size: usize| tallies.iter().map(|tally| tally[size]).sum::<u64>();
+        })?;
+        let total = |size: usize| tallies.iter().filter_map(|tally| tally.get(size)).sum::<u64>();
         listing.counts = Some(Counts::new((0..=self.members.len()).map(|size| (size, total(size)))));
         listing.complete = true;
-        match answer {
-            Answer::Family(family) if self.classes.is_some() => self.summarise(&families, family, listing, meter),
-            _ => Ok(()),
-        }
+        if self.classes.is_some() { self.summarise(&families, family, listing, meter) } else { Ok(()) }
     }
 
     /// The sets one at a time, in an unspecified order.
     pub fn iter(&self) -> Result<Sets, Stopped> {
-        let solved = self.solve(self.plan, &mut Meter::new(&self.budget));
+        let solved = self.solve(self.plan, Goal::Anything, &mut Meter::new(&self.budget));
         let (families, family) = solved.map_err(Halt::expect_stopped)?;
         let mut cursor = Cursor::new(&families, self.plan.cap);
         cursor.start(&families, [family]);
@@ -90,116 +80,152 @@ impl Iterator for Sets {
     }
 }
 
-/// One producer's share of the output.
-struct Writer<'a, 'w, R> {
+/// Each thread renders the pieces of the search that it does.
+fn write_in_pieces<'a>(
+    search: &'a search::Search,
+    writer: &(dyn Fn() -> Writer<'a> + Sync),
+    write: &mut dyn FnMut(&[u8]) -> bool,
+    meter: &mut Meter,
+) -> Result<Vec<Vec<u64>>, Halt> {
+    let worker = || -> Worker<'a, Task, (Vec<u8>, Vec<u64>, usize)> {
+        let (mut searcher, mut writer, mut room) = (search.transversals.searcher(), writer(), 0);
+        let members = writer.plain_members(&search.factors);
+        Box::new(move |task| {
+            let mut out = Vec::with_capacity(room);
+            let rest = searcher.run(&task, search.transversals.piece, &mut |prefix, lasts| match &members {
+                Some(members) => writer.put_plain(members, prefix, lasts, &mut out),
+                None => lasts.iter().map(|&last| writer.put_product(&search.factors, prefix, last, &mut out)).sum(),
+            });
+            room = out.len().min(1 << 16);
+            ((out, std::mem::take(&mut writer.by_size), rest.steps), rest.tasks)
+        })
+    };
+    let mut by_size = Vec::new();
+    Worklist::new(Task::default()).drain(meter.budget().threads(), &worker, &mut |(bytes, counts, steps)| {
+        by_size.resize(by_size.len().max(counts.len()), 0);
+        by_size.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+        if bytes.is_empty() || write(&bytes) { meter.tick(steps) } else { Err(Halt::Closed) }
+    })?;
+    Ok(vec![by_size])
+}
+
+/// One thread's share of the output.
+struct Writer<'a> {
     families: &'a SetFamilies,
     cursor: Cursor,
     cap: u32,
-    output: Output<'a, 'w, R>,
-}
-
-struct Output<'a, 'w, R> {
-    render: &'a R,
-    producer: &'a mut Producer<'w>,
-    meter: Meter<'a>,
+    render: &'a Render<'a>,
+    set: SetBuffer,
     by_size: Vec<u64>,
 }
 
-impl<R: Fn(&[u32], &mut Vec<u8>)> Output<'_, '_, R> {
-    #[inline(always)]
-    fn put(&mut self, set: &[u32]) -> Result<(), Halt> {
-        (self.render)(set, &mut self.producer.buffer);
-        self.by_size[set.len()] += 1;
-        self.meter.tick(1 + set.len() / 16)?;
-        self.producer.pass_on_if_full()
+#[inline(always)]
+fn tally(by_size: &mut Vec<u64>, size: usize, sets: usize) {
+    if by_size.len() <= size {
+        by_size.resize(size + 1, 0);
     }
+    by_size[size] += sets as u64;
 }
 
-impl<'a, 'w, R: Fn(&[u32], &mut Vec<u8>)> Writer<'a, 'w, R> {
-    fn new(search: &'a Search, families: &'a SetFamilies, render: &'a R, producer: &'a mut Producer<'w>) -> Self {
-        let output =
-            Output { render, producer, meter: Meter::new(&search.budget), by_size: vec![0; search.members.len() + 1] };
-        Writer { families, cursor: Cursor::new(families, search.plan.cap), cap: search.plan.cap, output }
+impl<'a> Writer<'a> {
+    fn new(families: &'a SetFamilies, cap: u32, render: &'a Render<'a>) -> Self {
+        let set = SetBuffer::new(families.members());
+        Writer { families, cursor: Cursor::new(families, cap), cap, render, set, by_size: Vec::new() }
     }
 
-    fn family(mut self, family: SetFamily, subtotals: &Subtotals, turn: u64) -> Result<Vec<u64>, Halt> {
-        let (index, producers) = (self.output.producer.index as u64, self.output.producer.producers as u64);
-        self.cursor.start(self.families, [family]);
-        self.cursor.skip(self.families, subtotals, index * turn);
-        loop {
-            for _ in 0..turn {
-                let Some(set) = self.cursor.next(self.families) else { return Ok(self.output.by_size) };
-                self.output.put(set)?;
-            }
-            self.output.producer.end_turn()?;
-            self.cursor.skip(self.families, subtotals, (producers - 1) * turn);
+    /// Writes up to `most` of the cursor's sets, and says whether it may have more.
+    fn pour(&mut self, most: u64, producer: &mut Producer, meter: &mut Meter) -> Result<bool, Halt> {
+        for _ in 0..most {
+            let Some(set) = self.cursor.next(self.families) else { return Ok(false) };
+            (self.render)(set, &mut producer.buffer);
+            tally(&mut self.by_size, set.len(), 1);
+            meter.tick(1 + set.len() / 16)?;
+            producer.pass_on_if_full()?;
         }
+        Ok(true)
     }
 
-    fn search(self, transversals: &Transversals) -> Result<Vec<u64>, Halt> {
-        let mut meter = Meter::new(self.output.meter.budget());
-        let members = transversals
-            .factors
-            .iter()
-            .map(|&factor| self.families.as_member(factor))
-            .collect::<Option<Vec<u32>>>()
-            .filter(|members| members.is_sorted());
-        let mut visitor = TransversalWriter {
-            writer: self,
-            factors: &transversals.factors,
-            members,
-            set: SetBuffer::new(transversals.factors.len()),
-            units: 0,
-            has_turn: false,
-        };
-        transversals.hypergraph.search(&mut visitor, &mut meter)?;
-        Ok(visitor.writer.output.by_size)
+    fn family(
+        mut self,
+        family: SetFamily,
+        subtotals: &Subtotals,
+        turn: u64,
+        producer: &mut Producer,
+        budget: &Budget,
+    ) -> Result<Vec<u64>, Halt> {
+        let (meter, others) = (&mut Meter::new(budget), producer.producers as u64 - 1);
+        self.cursor.start(self.families, [family]);
+        self.cursor.skip(self.families, subtotals, producer.index as u64 * turn);
+        while self.pour(turn, producer, meter)? {
+            producer.end_turn()?;
+            self.cursor.skip(self.families, subtotals, others * turn);
+        }
+        Ok(self.by_size)
     }
-}
 
-/// Writes the sets of every n-th unit of a search.
-struct TransversalWriter<'a, 'w, R> {
-    writer: Writer<'a, 'w, R>,
-    factors: &'a [SetFamily],
-    /// What each variable stands for, if each is just a member and they ascend.
-    members: Option<Vec<u32>>,
-    set: SetBuffer,
-    units: usize,
-    has_turn: bool,
-}
-
-impl<R: Fn(&[u32], &mut Vec<u8>)> Visitor for TransversalWriter<'_, '_, R> {
-    fn found(&mut self, prefix: &[u32], lasts: &[u32]) -> Result<(), Halt> {
-        let Writer { families, cursor, cap, output } = &mut self.writer;
-        let Some(members) = &self.members else {
-            for last in lasts {
-                cursor.start(families, prefix.iter().chain([last]).map(|&variable| self.factors[variable as usize]));
-                while let Some(set) = cursor.next(families) {
-                    output.put(set)?;
+    /// For a search whose sets each stand for too many to hold.
+    fn search(mut self, search: &search::Search, producer: &mut Producer, budget: &Budget) -> Result<Vec<u64>, Halt> {
+        let (meter, mut searcher, mut open) =
+            (&mut Meter::new(budget), search.transversals.searcher(), vec![Task::default()]);
+        while let Some(task) = open.pop() {
+            let mut written = Ok(true);
+            let rest = searcher.run(&task, search.transversals.piece, &mut |prefix, lasts| {
+                for &last in lasts {
+                    self.start_product(&search.factors, prefix, last);
+                    written = written.and_then(|_| self.pour(u64::MAX, producer, meter));
                 }
-            }
-            return Ok(());
-        };
-        if prefix.len() >= *cap as usize {
-            return Ok(());
+                lasts.len()
+            });
+            written.and_then(|_| meter.tick(rest.steps))?;
+            open.extend(rest.tasks.into_iter().rev());
+        }
+        Ok(self.by_size)
+    }
+
+    fn start_product(&mut self, factors: &[SetFamily], prefix: &[u32], last: u32) {
+        self.cursor.start(self.families, prefix.iter().chain([&last]).map(|&variable| factors[variable as usize]));
+    }
+
+    /// Gives the steps that it took, as does [`put_plain`](Self::put_plain).
+    fn put_product(&mut self, factors: &[SetFamily], prefix: &[u32], last: u32, out: &mut Vec<u8>) -> usize {
+        self.start_product(factors, prefix, last);
+        let mut steps = 2;
+        while let Some(set) = self.cursor.next(self.families) {
+            (self.render)(set, out);
+            tally(&mut self.by_size, set.len(), 1);
+            steps += 1 + set.len() / 16;
+        }
+        steps
+    }
+
+    /// What each variable stands for, if each is just a member.
+    fn plain_members(&self, factors: &[SetFamily]) -> Option<Vec<u32>> {
+        factors.iter().map(|&factor| self.families.as_member(factor)).collect()
+    }
+
+    #[inline]
+    fn put_plain(&mut self, members: &[u32], prefix: &[u32], lasts: &[u32], out: &mut Vec<u8>) -> usize {
+        /// Up to this size, ranking by counting beats sorting, since it has no branch to mispredict.
+        const SHORT: usize = 16;
+        if prefix.len() >= self.cap as usize {
+            return 0;
         }
         self.set.reset(|sorted| {
-            // Ranking by counting has no branch to mispredict. Members ascend as their variables do.
-            for &variable in prefix {
-                sorted[prefix.iter().filter(|&&other| other < variable).count()] = members[variable as usize];
+            let mut chosen = [u32::MAX; SHORT];
+            let given = prefix.iter().map(|&variable| members[variable as usize]);
+            if prefix.len() <= SHORT {
+                chosen.iter_mut().zip(given).for_each(|(slot, member)| *slot = member);
+                for &member in &chosen[..prefix.len()] {
+                    sorted[chosen.iter().map(|&other| u32::from(other < member)).sum::<u32>() as usize] = member;
+                }
+            } else {
+                sorted.iter_mut().zip(given).for_each(|(slot, member)| *slot = member);
+                sorted[..prefix.len()].sort_unstable();
             }
             prefix.len()
         });
-        lasts.iter().try_for_each(|&last| output.put(self.set.with(members[last as usize])))
-    }
-
-    fn wants_unit(&mut self) -> Result<bool, Halt> {
-        let producer = &mut self.writer.output.producer;
-        if self.has_turn {
-            producer.end_turn()?;
-        }
-        self.has_turn = self.units % producer.producers == producer.index;
-        self.units += 1;
-        Ok(self.has_turn)
+        lasts.iter().for_each(|&last| (self.render)(self.set.with(members[last as usize]), out));
+        tally(&mut self.by_size, prefix.len() + 1, lasts.len());
+        lasts.len() * (1 + prefix.len() / 16)
     }
 }

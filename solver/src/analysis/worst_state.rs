@@ -52,12 +52,14 @@ impl WorstStateSearch {
         let Some(searches) = self.0 else { return Ok(None) };
         let Searches { in_one_state, in_every_state, witnesses, lists_smallest } = *searches;
         let smallest_blocker = listing.filter(|_| lists_smallest).and_then(Listing::smallest_size);
+        let budget = in_one_state.budget.clone();
+        let meter = &mut Meter::new(&budget);
         let found = match smallest_blocker {
             // Where the outcome is realisable, it takes somebody to block it.
             Some(0 | 1) => None,
-            Some(size) => in_one_state.first_of_at_most(size - 1)?,
-            None => match in_one_state.first_of_at_most(usize::MAX)? {
-                Some(set) => in_every_state.first_of_at_most(set.len())?.is_none().then_some(set),
+            Some(size) => in_one_state.at_most(size - 1).first_set(meter)?,
+            None => match in_one_state.first_set(meter)? {
+                Some(set) => in_every_state.at_most(set.len()).first_set(meter)?.is_none().then_some(set),
                 None => None,
             },
         };

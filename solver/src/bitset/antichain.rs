@@ -4,12 +4,15 @@ use std::rc::Rc;
 
 use super::bits::Bits;
 use super::hypergraph::Hypergraph;
+use super::search::Transversals;
 use super::subsets::minimal;
 use crate::budget::{Budget, Meter, Reservation};
-use crate::circuit::{Circuit, Gate, Member, Node, ThresholdFold};
+use crate::circuit::{Circuit, Gate, Node, Numbered, ThresholdFold};
 use crate::error::Halt;
 use crate::order::Order;
 
+/// Beyond this a set takes more room than a diagram node for each of its members would.
+pub(crate) const MAX_VARIABLES: usize = 4096;
 /// A product is thinned out whenever it has grown by this many sets, or has doubled.
 const BATCH: usize = 1 << 20;
 /// From this many disjunctions of variables on, searching beats multiplying them out.
@@ -34,37 +37,104 @@ impl<const WORDS: usize> Antichain<WORDS> {
     }
 }
 
-/// Builds the antichains of a circuit that reads no state.
-pub(crate) struct Antichains<'a, 'b, M> {
-    pub(crate) circuit: &'a Circuit<M>,
-    /// What each variable adds to the cost of a set.
-    pub(crate) costs: &'a [u32],
-    /// Sets that cost more may be left out.
-    pub(crate) cap: u32,
-    pub(crate) meter: &'a mut Meter<'b>,
+/// The work on the antichains of a circuit that reads no state.
+pub(crate) trait Antichains {
+    /// After a halt, it goes on from the start of the gate that it was at.
+    fn run(&mut self, meter: &mut Meter) -> Result<(), Halt>;
+
+    /// How many gates are finished.
+    fn done(&self) -> usize;
+
+    fn bytes(&self) -> usize;
+
+    /// Hands over the root's sets, each ascending, with those that start alike together.
+    fn for_each(&self, visit: &mut dyn FnMut(&[u32]) -> Result<(), Halt>) -> Result<(), Halt>;
 }
 
-impl<M: Member> Antichains<'_, '_, M> {
-    /// The minimal sets of `root`. `cone` holds the nodes below it, each after its operands.
-    pub(crate) fn of<const WORDS: usize>(&mut self, root: Node, cone: &[Node]) -> Result<Vec<Bits<WORDS>>, Halt> {
-        let circuit = self.circuit;
+/// `cone` holds the root and the nodes below it, each after its operands. `costs` gives what each variable adds to
+/// the cost of a set, and sets that cost more than `cap` may be left out.
+pub(crate) fn antichains<'c>(
+    circuit: &'c Circuit,
+    cone: &'c [Node],
+    costs: Vec<u32>,
+    cap: u32,
+) -> Box<dyn Antichains + 'c> {
+    match costs.len() {
+        0..=64 => Box::new(Progress::<1>::new(circuit, cone, costs, cap)),
+        65..=256 => Box::new(Progress::<4>::new(circuit, cone, costs, cap)),
+        257..=1024 => Box::new(Progress::<16>::new(circuit, cone, costs, cap)),
+        1025..=MAX_VARIABLES => Box::new(Progress::<64>::new(circuit, cone, costs, cap)),
+        more => unreachable!("no bit set holds {more} variables"),
+    }
+}
+
+struct Progress<'c, const WORDS: usize> {
+    circuit: &'c Circuit,
+    cone: &'c [Node],
+    costs: Vec<u32>,
+    cap: u32,
+    done: usize,
+    /// For each node, how many gates are yet to read it.
+    readers: Vec<u32>,
+    values: Vec<Shared<WORDS>>,
+}
+
+impl<'c, const WORDS: usize> Progress<'c, WORDS> {
+    fn new(circuit: &'c Circuit, cone: &'c [Node], costs: Vec<u32>, cap: u32) -> Self {
         let mut readers = vec![0u32; circuit.len()];
         cone.iter().flat_map(|&node| circuit.operands(node)).for_each(|operand| readers[operand.index()] += 1);
-        let mut values: Vec<Shared<WORDS>> = vec![Rc::default(); circuit.len()];
-        for &node in cone {
-            let operands = circuit.operands(node);
-            values[node.index()] =
-                self.gate(node, operands.iter().map(|operand| values[operand.index()].clone()).collect())?;
+        Progress { circuit, cone, costs, cap, done: 0, readers, values: vec![Rc::default(); circuit.len()] }
+    }
+}
+
+impl<const WORDS: usize> Antichains for Progress<'_, WORDS> {
+    fn run(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+        let mut gates = Gates { circuit: self.circuit, costs: &self.costs, cap: self.cap, meter };
+        while let Some(&node) = self.cone.get(self.done) {
+            let operands = self.circuit.operands(node);
+            gates.meter.tick(4 + operands.len())?;
+            self.values[node.index()] =
+                gates.gate(node, operands.iter().map(|operand| self.values[operand.index()].clone()).collect())?;
             for operand in operands {
-                readers[operand.index()] -= 1;
-                if readers[operand.index()] == 0 {
-                    values[operand.index()] = Rc::default();
+                self.readers[operand.index()] -= 1;
+                if self.readers[operand.index()] == 0 {
+                    self.values[operand.index()] = Rc::default();
                 }
             }
+            self.done += 1;
         }
-        Ok(values[root.index()].sets.clone())
+        Ok(())
     }
 
+    fn done(&self) -> usize {
+        self.done
+    }
+
+    fn bytes(&self) -> usize {
+        self.values.iter().map(|value| size_of_val(&*value.sets)).sum()
+    }
+
+    fn for_each(&self, visit: &mut dyn FnMut(&[u32]) -> Result<(), Halt>) -> Result<(), Halt> {
+        let root = self.cone.last().expect("a cone holds its root");
+        let mut sets: Vec<_> = self.values[root.index()].sets.iter().map(|set| set.reversed()).collect();
+        sets.sort_unstable();
+        let mut members = Vec::new();
+        sets.into_iter().try_for_each(|set| {
+            members.clear();
+            members.extend(set.reversed().iter());
+            visit(&members)
+        })
+    }
+}
+
+struct Gates<'a, 'b> {
+    circuit: &'a Circuit,
+    costs: &'a [u32],
+    cap: u32,
+    meter: &'a mut Meter<'b>,
+}
+
+impl Gates<'_, '_> {
     fn gate<const WORDS: usize>(&mut self, node: Node, operands: Vec<Shared<WORDS>>) -> Result<Shared<WORDS>, Halt> {
         let (circuit, budget) = (self.circuit, self.meter.budget());
         let of = |sets: &[Bits<WORDS>]| Antichain::shared(sets.to_vec(), budget);
@@ -96,11 +166,13 @@ impl<M: Member> Antichains<'_, '_, M> {
             let hypergraph = Hypergraph::new(edges, self.costs.len(), self.cap);
             let mut sets = Vec::new();
             let mut growing = Reservation::new(self.meter.budget(), 0);
-            let mut keep = |prefix: &[u32], last| {
-                sets.push(prefix.iter().copied().chain([last]).collect());
+            let mut keep = |prefix: &[u32], lasts: &[u32]| {
+                let prefix: Bits<WORDS> = prefix.iter().copied().collect();
+                sets.extend(lasts.iter().map(|&last| prefix.with(last)));
                 growing.resize(sets.capacity() * WORDS * 8);
+                lasts.len()
             };
-            hypergraph.search(&mut keep, self.meter)?;
+            Transversals::new(hypergraph).for_each(&mut keep, self.meter)?;
             operands.push(Antichain::shared(sets, self.meter.budget()));
         }
         operands.order_by_key(|operand| operand.sets.len());
@@ -131,16 +203,17 @@ impl<M: Member> Antichains<'_, '_, M> {
         let (left, right) = if left.sets.len() >= right.sets.len() { (left, right) } else { (right, left) };
         let shared = left.support() & right.support();
         // Sets that agree on the shared variables lack the same things, which are worked out once for them.
-        let mut lefts = left.sets.clone();
-        lefts.sort_unstable_by_key(|&set| set & shared);
-        self.meter.tick(1 + lefts.len())?;
+        self.meter.tick(8 + left.sets.len())?;
+        self.meter.reserve(2 * size_of_val(&*left.sets))?;
+        let mut lefts: Vec<_> = left.sets.iter().map(|&set| (set & shared, set)).collect();
+        lefts.sort_unstable_by_key(|left| left.0);
         let mut sets = Vec::new();
         let mut growing = Reservation::new(self.meter.budget(), 0);
         let mut thin_at = BATCH;
-        for alike in lefts.chunk_by(|&a, &b| a & shared == b & shared) {
-            let given = alike[0] & shared;
+        for alike in lefts.chunk_by(|a, b| a.0 == b.0) {
+            let given = alike[0].0;
             let lacking = if given.is_empty() { right.sets.clone() } else { self.lacking(&right.sets, given)? };
-            for &set in alike {
+            for &(_, set) in alike {
                 self.meter.tick(1 + lacking.len() * WORDS / 8)?;
                 let joined = lacking.iter().map(|&more| set | more);
                 if self.cap != u32::MAX {

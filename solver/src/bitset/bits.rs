@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, Sub};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Bits<const WORDS: usize>([u64; WORDS]);
+pub(super) struct Bits<const WORDS: usize>([u64; WORDS]);
 
 impl<const WORDS: usize> Bits<WORDS> {
     pub(super) const EMPTY: Self = Bits([0; WORDS]);
@@ -40,19 +40,25 @@ impl<const WORDS: usize> Bits<WORDS> {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
+    #[inline(always)]
+    pub(super) fn has_at_most_one(&self) -> bool {
+        let several_in_a_word = self.0.iter().fold(0, |any, &word| any | word & word.wrapping_sub(1));
+        several_in_a_word == 0 && self.0.iter().filter(|&&word| word != 0).count() <= 1
+    }
+
     /// Everything if `condition` holds, and else nothing.
     #[inline(always)]
     pub(super) fn full_if(condition: bool) -> Self {
         Bits([u64::from(condition).wrapping_neg(); WORDS])
     }
 
-    /// Orders sets so that those with the same lowest members come together.
-    pub(crate) fn prefix_key(&self) -> [u64; WORDS] {
-        self.0.map(u64::reverse_bits)
+    /// Sorting these brings together the sets that have the same lowest members.
+    pub(super) fn reversed(self) -> Self {
+        Bits(self.0.map(u64::reverse_bits))
     }
 
     #[inline(always)]
-    pub(crate) fn iter(mut self) -> impl Iterator<Item = u32> {
+    pub(super) fn iter(mut self) -> impl Iterator<Item = u32> {
         let mut index = 0;
         std::iter::from_fn(move || {
             while *self.0.get(index)? == 0 {

@@ -90,14 +90,21 @@ impl<const WORDS: usize> SubsetIndex<WORDS> {
     }
 }
 
+/// Compiled once, whatever the processor.
+#[inline(never)]
+fn sort<const WORDS: usize>(sets: &mut [Bits<WORDS>]) {
+    sets.sort_unstable();
+}
+
 /// The sets that hold no other. Compiled once more for processors with 256-bit vectors.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 pub(super) fn minimal<const WORDS: usize>(
     mut sets: Vec<Bits<WORDS>>,
     meter: &mut Meter,
 ) -> Result<Vec<Bits<WORDS>>, Halt> {
-    meter.tick(sets.len() * 2)?;
-    sets.sort_unstable();
+    meter.tick(4 + sets.len() * 2)?;
+    meter.reserve(size_of_val(&*sets))?;
+    sort(&mut sets);
     sets.dedup();
     let index = SubsetIndex::new(sets, meter)?;
     let mut kept = Vec::new();

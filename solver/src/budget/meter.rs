@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Budget;
-use crate::error::Halt;
+use crate::error::{Halt, Stopped};
 
 /// A step is some 25 ns of work, whatever does it.
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
@@ -15,11 +15,38 @@ pub(crate) struct Meter<'b> {
     limit: u64,
     reported: u64,
     next_check: u64,
+    /// The task is one of several ways to an answer. If it lacks memory, the others may go on.
+    is_expendable: bool,
 }
 
 impl<'b> Meter<'b> {
     pub(crate) fn new(budget: &'b Budget) -> Self {
-        Meter { budget, used: 0, limit: u64::MAX, reported: 0, next_check: 0 }
+        Meter { budget, used: 0, limit: u64::MAX, reported: 0, next_check: 0, is_expendable: false }
+    }
+
+    /// For a runner's turn of `steps`. Its steps are then [counted](Self::count) by the meter of the race.
+    pub(crate) fn for_turn(budget: &'b Budget, steps: u64) -> Self {
+        Meter { limit: steps, is_expendable: true, ..Meter::new(budget) }
+    }
+
+    /// Counts steps that another meter has already reported to the budget.
+    pub(crate) fn count(&mut self, steps: u64) {
+        self.used += steps;
+        self.reported += steps;
+    }
+
+    /// Whether the budget lets the task go on.
+    pub(crate) fn poll(&self) -> Result<(), Halt> {
+        self.budget.poll().map_err(|stopped| self.halt(stopped))
+    }
+
+    pub(crate) fn halt(&self, stopped: Stopped) -> Halt {
+        Halt::Stopped(if self.is_expendable { stopped } else { self.budget.stop(stopped) })
+    }
+
+    /// A meter with no limit, for work whose steps this one counts later.
+    pub(crate) fn sibling(&self) -> Meter<'b> {
+        Meter { is_expendable: self.is_expendable, ..Meter::new(self.budget) }
     }
 
     pub(crate) fn budget(&self) -> &'b Budget {
@@ -44,18 +71,20 @@ impl<'b> Meter<'b> {
     fn check(&mut self) -> Result<(), Halt> {
         self.budget.steps.fetch_add(self.used - self.reported, Relaxed);
         self.reported = self.used;
-        self.budget.check()?;
-        if self.used >= self.limit {
-            return Err(Halt::Allowance);
-        }
+        self.poll()?;
+        self.check_allowance()?;
         self.next_check = self.limit.min(self.used + STEPS_BETWEEN_CHECKS);
         Ok(())
     }
 
+    pub(crate) fn check_allowance(&self) -> Result<(), Halt> {
+        if self.used >= self.limit { Err(Halt::Allowance) } else { Ok(()) }
+    }
+
     /// Asks before one large allocation, which could pass the limit between two checks.
     pub(crate) fn reserve(&self, bytes: usize) -> Result<(), Halt> {
-        if bytes >= 4 << 20 || self.budget.held.is_some() {
-            self.budget.check_room(bytes as u64)?;
+        if bytes >= 1 << 20 || self.budget.held.is_some() {
+            self.budget.check_room(bytes as u64).map_err(|stopped| self.halt(stopped))?;
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod machine;
 mod meter;
 mod reservation;
+mod stats;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -12,6 +13,8 @@ use web_time::Instant;
 
 pub(crate) use meter::Meter;
 pub(crate) use reservation::Reservation;
+pub use stats::Stats;
+pub(crate) use stats::Tries;
 
 use crate::error::Stopped;
 
@@ -47,6 +50,7 @@ pub struct Budget {
     stopped: OnceLock<Stopped>,
     next_memory_check: AtomicU64,
     steps: AtomicU64,
+    stats: Option<Stats>,
 }
 
 impl Budget {
@@ -63,6 +67,7 @@ impl Budget {
             stopped: OnceLock::new(),
             next_memory_check: AtomicU64::new(if memory.is_some() { 0 } else { MICROS_BETWEEN_MEMORY_CHECKS }),
             steps: AtomicU64::new(0),
+            stats: None,
         }
     }
 
@@ -77,6 +82,24 @@ impl Budget {
         Budget { cancel, ..self }
     }
 
+    #[must_use]
+    pub fn with_stats(self, stats: Option<Stats>) -> Self {
+        Budget { stats, ..self }
+    }
+
+    /// Adds the time that `work` takes to a phase of the stats, if they are kept.
+    #[inline]
+    pub fn timed<T>(&self, phase: &'static str, work: impl FnOnce() -> T) -> T {
+        let started = self.stats.as_ref().map(|stats| (stats, Instant::now()));
+        let result = work();
+        started.inspect(|(stats, started)| stats.add_time(phase, started.elapsed()));
+        result
+    }
+
+    pub(crate) fn record(&self, runner: &'static str, tries: Tries) {
+        self.stats.iter().for_each(|stats| stats.add_tries(runner, tries));
+    }
+
     /// The same limits and cancel handle, with a fresh clock.
     #[must_use]
     pub fn renewed(&self) -> Budget {
@@ -84,6 +107,7 @@ impl Budget {
             held: self.held.clone(),
             threads: self.threads.clone(),
             cancel: self.cancel.clone(),
+            stats: self.stats.clone(),
             ..Budget::new(self.timeout, self.memory, None)
         }
     }
@@ -98,6 +122,11 @@ impl Budget {
     }
 
     pub fn check(&self) -> Result<(), Stopped> {
+        self.poll().map_err(|stopped| self.stop(stopped))
+    }
+
+    /// Like [`check`](Self::check), but a lack of memory does not end the budget, since the caller may free some.
+    fn poll(&self) -> Result<(), Stopped> {
         if let Some(&stopped) = self.stopped.get() {
             return Err(stopped);
         }
@@ -128,7 +157,7 @@ impl Budget {
 
     fn check_room(&self, more: u64) -> Result<(), Stopped> {
         let used = self.held.as_ref().map_or_else(machine::process_bytes, |held| held.load(Relaxed));
-        if self.is_exceeded_by(used.saturating_add(more)) { Err(self.stop(Stopped::Memory)) } else { Ok(()) }
+        if self.is_exceeded_by(used.saturating_add(more)) { Err(Stopped::Memory) } else { Ok(()) }
     }
 
     fn is_exceeded_by(&self, bytes: u64) -> bool {
@@ -140,7 +169,7 @@ impl Budget {
             }
     }
 
-    fn stop(&self, reason: Stopped) -> Stopped {
+    pub(crate) fn stop(&self, reason: Stopped) -> Stopped {
         *self.stopped.get_or_init(|| reason)
     }
 }

@@ -62,6 +62,11 @@ impl<M: Member> Circuit<M> {
         self.store.len()
     }
 
+    /// The number of nodes and edges.
+    pub(crate) fn size(&self) -> usize {
+        self.store.size()
+    }
+
     /// Whether there is room for what one more step can add; positions are 32 bits wide.
     pub(crate) fn has_room(&self) -> bool {
         self.store.has_room()
@@ -97,6 +102,11 @@ impl<M: Member> Circuit<M> {
     #[inline]
     pub(crate) fn as_member(&self, node: Node) -> Option<M> {
         if let Gate::Input(Input::Member(member)) = self.gate(node) { Some(member) } else { None }
+    }
+
+    /// Whether `node` is a conjunction with `other` among its operands, as in the chain of a class's counts.
+    pub(crate) fn plainly_implies(&self, node: Node, other: Node) -> bool {
+        self.gate(node) == Gate::And && self.operands(node).binary_search(&other).is_ok()
     }
 
     pub(crate) fn input(&mut self, input: Input<M>) -> Node {

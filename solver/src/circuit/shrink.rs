@@ -1,12 +1,14 @@
 //! Drops inputs that a satisfied circuit does not need.
 
+use std::borrow::Cow;
+
 use super::{Circuit, Gate, Input, Member, Node, Parents, Position, Weight};
 use crate::budget::Meter;
 use crate::error::Halt;
 use crate::order::Order;
 
-pub(crate) struct Shrinker<'c, M = Position> {
-    circuit: &'c Circuit<M>,
+pub(crate) struct Shrinker<'c, M: Member = Position> {
+    circuit: Cow<'c, Circuit<M>>,
     root: Node,
     cone: Vec<Node>,
     parents: Parents,
@@ -18,9 +20,39 @@ pub(crate) struct Shrinker<'c, M = Position> {
 
 impl<'c, M: Member> Shrinker<'c, M> {
     pub(crate) fn new(circuit: &'c Circuit<M>, root: Node) -> Self {
+        Self::over(Cow::Borrowed(circuit), root)
+    }
+
+    pub(crate) fn over(circuit: Cow<'c, Circuit<M>>, root: Node) -> Self {
         let cone = circuit.cone(&[root]);
-        let parents = Parents::new(circuit, &cone);
-        Shrinker { circuit, root, cone, parents, slack: vec![0; circuit.len()], vital: vec![false; circuit.len()] }
+        let parents = Parents::new(&circuit, &cone);
+        Shrinker { root, cone, parents, slack: vec![0; circuit.len()], vital: vec![false; circuit.len()], circuit }
+    }
+
+    pub(crate) fn member_nodes(&self) -> Vec<Node> {
+        self.cone.iter().copied().filter(|&node| self.circuit.as_member(node).is_some()).collect()
+    }
+
+    /// What is left of all the members when they are dropped in this order, in the state that `on` gives. The root
+    /// must hold there.
+    pub(crate) fn dropping(
+        &mut self,
+        order: impl Iterator<Item = Node>,
+        on: impl Fn(Input<M>) -> bool,
+        meter: &mut Meter,
+    ) -> Result<Vec<Node>, Halt> {
+        meter.tick(self.circuit.size_of(&self.cone) / 2)?;
+        self.evaluate(&|input| matches!(input, Input::Member(_)) || on(input));
+        assert!(self.slack[self.root.index()] >= 0, "members are dropped in a state that has no set");
+        self.mark_vital();
+        let mut kept = Vec::new();
+        for member in order {
+            if !self.try_drop(member, meter)? {
+                kept.push(member);
+            }
+        }
+        kept.sort_unstable();
+        Ok(kept)
     }
 
     /// Of the inputs that are `on` and `optional`, a minimal part with which the root still holds. Those
@@ -32,7 +64,7 @@ impl<'c, M: Member> Shrinker<'c, M> {
         meter: &mut Meter,
     ) -> Result<Option<Vec<Input<M>>>, Halt> {
         meter.tick(self.circuit.size_of(&self.cone) / 2)?;
-        self.evaluate(on);
+        self.evaluate(&on);
         if self.slack[self.root.index()] < 0 {
             return Ok(None);
         }
@@ -69,7 +101,7 @@ impl<'c, M: Member> Shrinker<'c, M> {
         }
     }
 
-    fn evaluate(&mut self, on: impl Fn(Input<M>) -> bool) {
+    fn evaluate(&mut self, on: &dyn Fn(Input<M>) -> bool) {
         for &node in &self.cone {
             let operands = self.circuit.operands(node);
             let need = match self.circuit.gate(node) {

@@ -73,6 +73,10 @@ impl Store {
         self.records.len()
     }
 
+    pub(super) fn size(&self) -> usize {
+        self.records.len() + self.operands.len()
+    }
+
     #[inline]
     pub(super) fn gate(&self, node: Node) -> Gate<'_, Stored> {
         let record = &self.records[node.index()];
@@ -145,6 +149,11 @@ impl Store {
             self.count_bytes();
         }
         node
+    }
+
+    pub(super) fn reserve(&mut self, nodes: usize) {
+        self.records.reserve(nodes);
+        self.unique.reserve(nodes, |node| widen(self.records[node.index()].hash));
     }
 
     fn count_bytes(&mut self) {

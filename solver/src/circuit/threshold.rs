@@ -74,6 +74,8 @@ pub(crate) struct ThresholdFold<T> {
     /// For each item, by the highest need of an interval: its lowest need, and the result.
     known: Vec<BTreeMap<i128, (i128, T)>>,
     open: Vec<(usize, i128)>,
+    /// For each item, the next one that can hold without it.
+    skips: Vec<usize>,
 }
 
 impl<T: Copy> ThresholdFold<T> {
@@ -83,7 +85,16 @@ impl<T: Copy> ThresholdFold<T> {
             rest[index] = rest[index + 1] + weight as i128;
         }
         let need = need as i128;
-        ThresholdFold { need, rest, never, always, known: vec![BTreeMap::new(); weights.len()], open: vec![(0, need)] }
+        let (known, skips) = (vec![BTreeMap::new(); weights.len()], (1..=weights.len()).collect());
+        ThresholdFold { need, rest, never, always, known, open: vec![(0, need)], skips }
+    }
+
+    /// Spares the cases that cannot occur, where an item implies the one before it.
+    pub(crate) fn with_implications(mut self, implies_previous: impl Fn(usize) -> bool) -> Self {
+        for item in (1..self.skips.len()).rev().filter(|&item| implies_previous(item)) {
+            self.skips[item - 1] = self.skips[item];
+        }
+        self
     }
 
     /// `choose(i, with, without)` makes "item `i` and `with`, or else `without`", where `without` implies
@@ -98,12 +109,16 @@ impl<T: Copy> ThresholdFold<T> {
                 self.open.push((index + 1, need - weight));
                 continue;
             };
-            let Some(without) = self.find(index + 1, need) else {
-                self.open.push((index + 1, need));
+            let Some(without) = self.find(self.skips[index], need) else {
+                self.open.push((self.skips[index], need));
                 continue;
             };
             let (low, high) = (without.0.max(with.0 + weight), without.1.min(with.1 + weight));
-            let result = if with.0 == without.0 { with.2 } else { choose(index, with.2, without.2)? };
+            let result = if with.0 == without.0 && self.skips[index] == index + 1 {
+                with.2
+            } else {
+                choose(index, with.2, without.2)?
+            };
             self.known[index].insert(high, (low, result));
             self.open.pop();
         }

@@ -125,6 +125,7 @@ impl<M: Member> Circuit<M> {
         convert: impl Fn(Gate<M>) -> Gate<N>,
     ) -> NodeMap {
         target.count_with(self);
+        target.store.reserve(cone.len());
         let mut copies = NodeMap::new(self);
         let mut operands = Vec::new();
         for &node in cone {

@@ -8,14 +8,17 @@ use petgraph::unionfind::UnionFind;
 use super::{Compiler, Context};
 use crate::budget::Meter;
 use crate::circuit::{Gate, Input, Node};
+use crate::constraint::atoms_among;
 use crate::decide;
 use crate::error::{Error, Halt};
 use crate::state::State;
 
 #[derive(Default)]
 pub(super) struct Admissible {
-    /// For each constrained variable, the part that it stands in.
-    parts: HashMap<VariableId, Node>,
+    /// For each constrained variable, the part that it stands in, and that part's number of conditions.
+    parts: HashMap<VariableId, (Node, usize)>,
+    /// For each such variable, the conjuncts of the conditions that read it.
+    conjuncts: HashMap<VariableId, Vec<Node>>,
     /// A state that meets every part. It supplies the variables that a question does not reach.
     pub(super) example: State,
     /// Each `admit` and given condition, with its node.
@@ -35,8 +38,8 @@ impl Admissible {
             .map(|&expr| compiler.expression(expr, Context::default(), meter))
             .collect::<Result<Vec<_>, _>>()?;
         if let Some(example) = example(compiler, &nodes, meter)? {
-            let parts = parts(compiler, &nodes);
-            return Ok(Admissible { parts, example, conditions: exprs.into_iter().zip(nodes).collect() });
+            let (parts, conjuncts) = (parts(compiler, &nodes), conjuncts(compiler, &nodes));
+            return Ok(Admissible { parts, conjuncts, example, conditions: exprs.into_iter().zip(nodes).collect() });
         }
 
         // Blame the first condition after which no state is left.
@@ -56,8 +59,12 @@ impl Admissible {
         Err(Error::Invalid(vec![error.at(model.exprs[exprs[possible]].span, "no state is left after this").help(help)]))
     }
 
-    pub(super) fn part_of(&self, variable: VariableId) -> Option<Node> {
+    pub(super) fn part_of(&self, variable: VariableId) -> Option<(Node, usize)> {
         self.parts.get(&variable).copied()
+    }
+
+    pub(super) fn conjuncts_of(&self, variable: VariableId) -> &[Node] {
+        self.conjuncts.get(&variable).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -68,7 +75,28 @@ fn example(compiler: &Compiler, conditions: &[Node], meter: &mut Meter) -> Resul
     Ok(found.map(|found| State::default().with(compiler.instance.model(), &found.atoms).into_base()))
 }
 
-fn parts(compiler: &mut Compiler, conditions: &[Node]) -> HashMap<VariableId, Node> {
+/// Conjuncts that share a large condition would each take its size to index. Their variables then get them all.
+fn conjuncts(compiler: &mut Compiler, conditions: &[Node]) -> HashMap<VariableId, Vec<Node>> {
+    const MOST_SHARING: usize = 16;
+    let circuit = &mut compiler.circuit;
+    let (whole, all) = (circuit.and(conditions.iter().copied()), circuit.cone(conditions));
+    let (mut conjuncts, mut work_left) =
+        (HashMap::<VariableId, Vec<Node>>::new(), MOST_SHARING * circuit.size_of(&all));
+    let is_conjunct = |node: Node| circuit.gate(node) != Gate::And;
+    for conjunct in circuit.cone_above(conditions, is_conjunct).into_iter().filter(|&node| is_conjunct(node)) {
+        let cone = circuit.cone(&[conjunct]);
+        let Some(left) = work_left.checked_sub(circuit.size_of(&cone)) else {
+            return atoms_among(circuit, &all).into_iter().map(|atom| (atom.variable, vec![whole])).collect();
+        };
+        work_left = left;
+        for same in atoms_among(circuit, &cone).chunk_by(|a, b| a.variable == b.variable) {
+            conjuncts.entry(same[0].variable).or_default().push(conjunct);
+        }
+    }
+    conjuncts
+}
+
+fn parts(compiler: &mut Compiler, conditions: &[Node]) -> HashMap<VariableId, (Node, usize)> {
     let circuit = &mut compiler.circuit;
     let mut linked = UnionFind::<usize>::new(compiler.instance.model().variables.len());
     let mut variables = Vec::new();
@@ -91,7 +119,13 @@ fn parts(compiler: &mut Compiler, conditions: &[Node]) -> HashMap<VariableId, No
     let mut built: HashMap<usize, Node> = HashMap::new();
     let part = |variable: VariableId| {
         let group = linked.find_mut(variable.index());
-        (variable, *built.entry(group).or_insert_with(|| circuit.and(grouped[&group].iter().copied())))
+        (
+            variable,
+            (
+                *built.entry(group).or_insert_with(|| circuit.and(grouped[&group].iter().copied())),
+                grouped[&group].len(),
+            ),
+        )
     };
     variables.into_iter().map(part).collect()
 }

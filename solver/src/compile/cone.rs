@@ -41,13 +41,38 @@ impl Compiler {
     }
 
     pub(crate) fn cone(&self, roots: &[Node], meter: &mut Meter) -> Result<Cone, Halt> {
-        let mut nodes = self.circuit.cone(roots);
-        let parts: Vec<Node> = atoms_among(&self.circuit, &nodes)
-            .iter()
-            .filter_map(|atom| self.admissible.part_of(atom.variable))
-            .collect();
+        let nodes = self.circuit.cone(roots);
+        let atoms = atoms_among(&self.circuit, &nodes);
+        let parts: Vec<Node> =
+            atoms.iter().filter_map(|atom| Some(self.admissible.part_of(atom.variable)?.0)).collect();
+        self.cone_with(roots, nodes, &parts, meter)
+    }
+
+    /// If the `admit`s that `roots` depend on are much larger than they are: a cone with only those that read their
+    /// own variables. It admits too many states, so it serves only to show that something holds in none.
+    pub(crate) fn relaxed_cone(&self, roots: &[Node], meter: &mut Meter) -> Result<Option<Cone>, Halt> {
+        /// A variable that more conjuncts read than this brings none.
+        const MOST_CONJUNCTS: usize = 16;
+        if self.admissible.conditions.len() < 2 {
+            return Ok(None);
+        }
+        let nodes = self.circuit.cone(roots);
+        let mut variables: Vec<_> = atoms_among(&self.circuit, &nodes).into_iter().map(|atom| atom.variable).collect();
+        variables.dedup();
+        let largest =
+            variables.iter().filter_map(|&variable| self.admissible.part_of(variable)).map(|part| part.1).max();
+        let near = variables.iter().map(|&variable| self.admissible.conjuncts_of(variable));
+        let near: Vec<Node> = near.filter(|conjuncts| conjuncts.len() <= MOST_CONJUNCTS).flatten().copied().collect();
+        if largest.is_none_or(|conditions| conditions <= near.len()) {
+            return Ok(None);
+        }
+        self.cone_with(roots, nodes, &near, meter).map(Some)
+    }
+
+    /// `nodes` are those below `roots`, and `parts` say which states are admissible.
+    fn cone_with(&self, roots: &[Node], mut nodes: Vec<Node>, parts: &[Node], meter: &mut Meter) -> Result<Cone, Halt> {
         if !parts.is_empty() {
-            nodes = self.circuit.cone(&[roots, &parts].concat());
+            nodes = self.circuit.cone(&[roots, parts].concat());
         }
         meter.tick(self.circuit.size_of(&nodes))?;
         let (mut circuit, members, copies) = self.circuit.extract(&nodes);

@@ -69,11 +69,11 @@ pub(super) struct Environments {
 }
 
 impl Environments {
-    pub(super) fn new(instance: &Instance, changes: Changes) -> Self {
+    pub(super) fn new(changes: Changes) -> Self {
         Environments {
             all: vec![Environment::default()],
             contexts: HashMap::from([(Environment::default(), Context::default())]),
-            declared: vec![None; instance.model().outcomes.len()],
+            declared: Vec::new(),
             variations: Vec::new(),
             changes,
         }
@@ -91,11 +91,16 @@ impl Environments {
     }
 
     pub(super) fn declared(&mut self, instance: &Instance, outcome: OutcomeId) -> Context {
+        self.declared.resize(instance.model().outcomes.len(), None);
         let context = self.declared[outcome.index()].unwrap_or_else(|| {
             let attributes = instance.model().outcomes[outcome].attributes.clone();
             self.intern(Environment { attributes, ..Environment::default() })
         });
         *self.declared[outcome.index()].insert(context)
+    }
+
+    pub(super) fn forget_outcomes(&mut self) {
+        self.declared = Vec::new();
     }
 
     /// `context`, with these values for some attributes.

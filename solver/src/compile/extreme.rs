@@ -7,7 +7,7 @@ use authlens_grammar::model::{ActorId, ExprId};
 use super::equations::Frame;
 use super::{Compiler, Context, Quantity};
 use crate::budget::Meter;
-use crate::circuit::{Circuit, Node};
+use crate::circuit::{Circuit, Input, Node};
 use crate::error::{Error, Halt};
 use crate::instance::{Bound, Instance};
 
@@ -33,6 +33,11 @@ impl Compiler {
 
     pub(crate) fn opposite(&mut self, condition: Node) -> Node {
         self.circuit.dual_remembering(condition, &mut self.negations)
+    }
+
+    /// What a requirement asks of the state when everyone takes part.
+    pub(crate) fn for_everyone(&mut self, requirement: Node) -> Node {
+        self.circuit.assign(requirement, |input| matches!(input, Input::Member(_)).then_some(true))
     }
 
     /// For combining the conditions that were compiled.

@@ -2,9 +2,10 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
-use authlens_grammar::model::{Argument, Arm, Comparison, DefinitionId, ExprId, ExprKind, Model};
+use authlens_grammar::model::{ActorId, Argument, Arm, Comparison, DefinitionId, ExprId, ExprKind, Model};
 
 use super::Compiler;
+use super::coverage::{Coverage, Hull};
 use super::equations::{Frame, Unknown};
 use super::inputs::EquationId;
 use crate::budget::Meter;
@@ -80,7 +81,10 @@ impl<'g, 'b> Grounder<'g, 'b> {
                 Some(body) => self.expr(body, &mut Frame::new(context)),
                 None => self.unknown(Unknown::AnyRoute(context)),
             },
-            Unknown::AnyRoute(context) => self.any_of(model.routes.ids().map(|route| Unknown::Route(route, context))),
+            Unknown::AnyRoute(context) => {
+                let routes = self.compiler.routes_under(context);
+                self.any_of(routes.into_iter().map(|route| Unknown::Route(route, context)))
+            }
             Unknown::Route(route, context) => {
                 let route = &model.routes[route];
                 let parts: Vec<ExprId> = route.when.into_iter().chain([route.body]).collect();
@@ -172,12 +176,11 @@ impl<'g, 'b> Grounder<'g, 'b> {
         if self.model.definitions[definition].is_stage {
             inner.parties.clone_from(&frame.parties);
             // A chosen actor that the arguments have nothing to do with would only multiply the equations.
-            let class = |actor| &self.model.classes[self.model.class_of(actor)].actors;
-            inner.chosen = frame
-                .chosen
-                .iter()
-                .filter(|&actor| local_sets(&inner.locals).any(|set| set.meets(class(actor))))
-                .collect();
+            if !frame.chosen.is_empty() {
+                let matters =
+                    |&actor: &ActorId| local_sets(&inner.locals).any(|set| self.instance.has_peer(set, actor));
+                inner.chosen = frame.chosen.iter().filter(matters).collect();
+            }
         }
         self.unknown(Unknown::Call(definition, inner))
     }
@@ -193,7 +196,21 @@ impl<'g, 'b> Grounder<'g, 'b> {
                 break;
             }
         }
-        Ok(reached.into_iter().rev().fold(Node::FALSE, |later, (guard, body)| {
+        let mut coverage = Coverage::default();
+        let mut blocks: Vec<Vec<(Node, Node)>> = Vec::new();
+        for (guard, body) in reached {
+            let hull = Hull::of(&self.compiler.circuit, guard);
+            match blocks.last_mut().filter(|_| coverage.is_apart_from(&hull)) {
+                Some(block) => block.push((guard, body)),
+                None => {
+                    blocks.push(vec![(guard, body)]);
+                    coverage = Coverage::default();
+                }
+            }
+            coverage.add(&hull);
+        }
+        Ok(blocks.into_iter().rev().fold(Node::FALSE, |later, block| {
+            let [(guard, body)] = block[..] else { return self.any_arm(&block, later) };
             if body == later {
                 return body;
             }
@@ -204,6 +221,16 @@ impl<'g, 'b> Grounder<'g, 'b> {
             let passed = circuit.and([skipped, later]);
             circuit.or([taken, passed])
         }))
+    }
+
+    /// Arms of which no two can match at once need not shut each other.
+    fn any_arm(&mut self, arms: &[(Node, Node)], later: Node) -> Node {
+        let mut ways: Vec<Node> = arms.iter().map(|&(guard, body)| self.compiler.circuit.and([guard, body])).collect();
+        if later != Node::FALSE {
+            let skipped: Vec<Node> = arms.iter().map(|arm| self.negate(arm.0)).chain([later]).collect();
+            ways.push(self.compiler.circuit.and(skipped));
+        }
+        self.compiler.circuit.or(ways)
     }
 
     pub(super) fn negate(&mut self, condition: Node) -> Node {

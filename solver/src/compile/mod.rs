@@ -1,13 +1,16 @@
 //! Compiles one scenario of a model into a circuit, on demand: only what a question reaches is ground.
 
 mod admissible;
+mod alternatives;
 mod cone;
+mod coverage;
 mod environment;
 mod equations;
 mod extreme;
 mod fixpoint;
 mod ground;
 mod inputs;
+mod nearby;
 mod quorum;
 mod rollback;
 mod values;
@@ -19,6 +22,7 @@ use authlens_grammar::model::{ActorId, ExprId, OutcomeId, RouteId, Type, Value, 
 use hashbrown::HashMap;
 
 pub(crate) use cone::Cone;
+pub(crate) use coverage::{Coverage, Hull};
 pub(crate) use environment::{Change, Changes, Context, Quantity, VariationId};
 pub(crate) use vary::{Counts, Reader, Variation};
 
@@ -44,7 +48,7 @@ pub(crate) struct Compiler {
     equations: Equations,
     admissible: Admissible,
     negations: HashMap<Node, Node>,
-    /// Each principal's input, or false while it has none.
+    /// Each principal's input, or false while it has none. It is empty until one has.
     members: Vec<Node>,
     /// A constant to stand for every principal, in place of an input.
     extreme: Option<Node>,
@@ -64,9 +68,9 @@ impl Compiler {
             equations: Equations::new(Reservation::new(meter.budget(), 0)),
             admissible: Admissible::default(),
             negations: HashMap::new(),
-            members: vec![Node::FALSE; instance.model().actor_count() as usize],
+            members: Vec::new(),
             extreme: None,
-            environments: Environments::new(&instance, changes),
+            environments: Environments::new(changes),
             instance,
         };
         compiler.admissible = Admissible::new(&mut compiler, meter)?;
@@ -102,13 +106,21 @@ impl Compiler {
             return Ok(vec![(None, self.request(outcome, context, meter)?)]);
         }
         let mut ways = Vec::new();
-        for route in instance.model().routes.ids() {
+        for route in self.routes_under(context) {
             let node = self.ground(meter, |grounder| grounder.unknown(Unknown::Route(route, context)))?;
             if node != Node::FALSE {
                 ways.push((Some(route), node));
             }
         }
         Ok(ways)
+    }
+
+    /// In declaration order, the routes that are not plainly closed to the attributes of `context`.
+    pub(crate) fn routes_under(&self, context: Context) -> Vec<RouteId> {
+        self.instance.routes.open_to(|attribute| match self.environments.read(&self.instance, context, attribute) {
+            Quantity::Known(value) => Some(value),
+            Quantity::Free(_) | Quantity::Setting(..) => None,
+        })
     }
 
     /// An expression outside any stage.

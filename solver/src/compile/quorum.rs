@@ -67,6 +67,9 @@ impl Grounder<'_, '_> {
     }
 
     fn principal(&mut self, actor: ActorId) -> Node {
+        if self.compiler.members.is_empty() {
+            self.compiler.members = vec![Node::FALSE; self.model.actor_count() as usize];
+        }
         let node = &mut self.compiler.members[actor.0 as usize];
         if *node == Node::FALSE {
             *node = self.compiler.extreme.unwrap_or_else(|| self.compiler.circuit.member(actor));
@@ -170,9 +173,7 @@ impl Grounder<'_, '_> {
         let mut counted = members;
         if !frame.chosen.is_empty() {
             let others = counted.difference(&frame.chosen);
-            let has_peers = |&actor: &ActorId| {
-                whole.contains(actor) || others.meets(&self.model.classes[self.model.class_of(actor)].actors)
-            };
+            let has_peers = |&actor: &ActorId| whole.contains(actor) || self.instance.has_peer(&others, actor);
             let with_peers = others.union(&frame.chosen.iter().filter(has_peers).collect());
             tally.need += (with_peers.len() as i128 - counted.len() as i128) * weight as i128;
             counted = with_peers;
@@ -253,7 +254,7 @@ impl Grounder<'_, '_> {
         Ok(self.compiler.circuit.or([absent, present]))
     }
 
-    /// Grounds the body once for a whole run of interchangeable candidates, where that is enough.
+    /// Grounds the body once for a whole group of interchangeable candidates, where that is enough.
     ///
     /// The body for one candidate is symmetric in the others. If two candidates give the same node, it is
     /// symmetric in them all, and so is the body for each.
@@ -262,24 +263,24 @@ impl Grounder<'_, '_> {
         let candidates = self.possible(candidates, frame);
         let mut groups: Vec<(Node, Vec<Range<u32>>)> = Vec::new();
         let mut positions = HashMap::new();
-        let mut add = |node: Node, run: Range<u32>| {
+        let mut add = |node: Node, actors: &ActorSet| {
             let position = *positions.entry(node).or_insert(groups.len());
             if position == groups.len() {
                 groups.push((node, Vec::new()));
             }
-            groups[position].1.push(run);
+            groups[position].1.extend_from_slice(actors.ranges());
         };
         let named = local_sets(&frame.locals).chain([&frame.chosen]).chain(&frame.parties);
-        for run in self.instance.cells.interchangeable(&candidates, named) {
-            let first = self.with_chosen(ActorId(run.start), body, frame)?;
-            add(first, run.start..run.start + 1);
-            for actor in run.start + 1..run.end {
-                let node = self.with_chosen(ActorId(actor), body, frame)?;
-                if actor == run.start + 1 && node == first {
-                    add(node, actor..run.end);
+        for alike in self.instance.interchangeable(&candidates, named) {
+            self.meter.tick(alike.ranges().len())?;
+            let mut first = None;
+            for (position, actor) in alike.iter().enumerate() {
+                let node = self.with_chosen(actor, body, frame)?;
+                if position == 1 && first == Some(node) {
+                    add(node, &alike);
                     break;
                 }
-                add(node, actor..actor + 1);
+                add(*first.insert(node), &ActorSet::single(actor));
             }
         }
         let whole = self.before_exceptions(set, frame)?;

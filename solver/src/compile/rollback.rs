@@ -14,6 +14,8 @@ impl Compiler {
     /// Forgets all that questions have compiled. Nobody may still hold a node.
     pub(crate) fn reset(&mut self) {
         self.roll_back(self.permanent_nodes);
+        self.members = Vec::new();
+        self.environments.forget_outcomes();
     }
 
     /// Keeps the oldest `nodes` nodes, and no equation.

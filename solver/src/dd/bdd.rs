@@ -25,7 +25,8 @@ impl Manager {
     }
 
     fn apply_below<const AND: bool>(&mut self, f: Ref, g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
-        let key = Key::new(if AND { Op::And } else { Op::Or }, f, g);
+        let op = if AND { Op::And } else { Op::Or };
+        let key = Key::new(op, f, g);
         let (left, right) = (self.at(f), self.at(g));
         if let Some(result) = self.cached(key) {
             return Ok(result);
@@ -35,6 +36,7 @@ impl Manager {
         let sides =
             |own: Ref, branch: Branch| if branch.level == level { (branch.low, branch.high) } else { (own, own) };
         let ((f0, f1), (g0, g1)) = (sides(f, left), sides(g, right));
+        self.expect(Key::new(op, f1.min(g1), f1.max(g1)));
         let (low, high) = (self.apply::<AND>(f0, g0, meter)?, self.apply::<AND>(f1, g1, meter)?);
         let result = match (Branch { level, low, high }) {
             same if same == left => f,

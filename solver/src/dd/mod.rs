@@ -2,8 +2,9 @@
 
 mod bdd;
 mod manager;
+mod pages;
 mod zdd;
 
 pub(crate) use bdd::Quantification;
-pub(crate) use manager::{Manager, ONE, Ref, ZERO};
+pub(crate) use manager::{Branch, Manager, ONE, Ref, ZERO};
 pub(crate) use zdd::Costs;

@@ -16,6 +16,11 @@ impl Costs {
         Costs { by_level, bounds: vec![(u32::MAX / 2, 0), (0, 0)] }
     }
 
+    /// After the nodes were renumbered.
+    pub(crate) fn forget(&mut self) {
+        self.bounds.truncate(2);
+    }
+
     #[inline]
     fn bounds(&mut self, manager: &Manager, node: Ref) -> (u32, u32) {
         while self.bounds.len() <= node.0 as usize {
@@ -46,7 +51,7 @@ impl Manager {
     }
 
     /// The sets of `f` that are not in `g`.
-    pub(super) fn difference(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+    pub(crate) fn difference(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
         if f <= ONE {
             return Ok(if f == g { ZERO } else { f });
         }
@@ -67,6 +72,7 @@ impl Manager {
         let (low, high) = if left.level < right.level {
             (self.difference(left.low, g, meter)?, left.high)
         } else {
+            self.expect(Key::new(Op::Difference, left.high, right.high));
             (self.difference(left.low, right.low, meter)?, self.difference(left.high, right.high, meter)?)
         };
         let result = self.with_sides(f, left, low, high, meter)?;
@@ -74,7 +80,7 @@ impl Manager {
     }
 
     /// The sets of `f` that hold no set of `g`.
-    pub(super) fn non_supersets(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+    pub(crate) fn non_supersets(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
         if f <= ONE {
             return Ok(if g == ONE { ZERO } else { f });
         }

@@ -5,28 +5,27 @@ mod rounding;
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Member, Node};
 use crate::error::Halt;
-use crate::sat::{Assignment, Encoder, Formula, Solver};
+use crate::sat::{Alternatives, Assignment, Encoder, Formula, Solver};
 use rounding::Counted;
 
 /// A circuit, and values for some of its nodes.
 pub(crate) type Question = (Circuit, Vec<(Node, bool)>);
 
 /// A formula that is satisfiable exactly when [`satisfy`] finds inputs for one of the questions.
-pub(crate) fn any_of(questions: impl Iterator<Item = Question>, meter: &mut Meter) -> Result<Formula, Halt> {
-    let (mut formula, mut choices) = (Formula::new(), Vec::new());
+pub(crate) fn any_of(questions: impl Iterator<Item = Question>, meter: &mut Meter) -> Result<Alternatives, Halt> {
+    let (mut formula, mut starts) = (Formula::new(), Vec::new());
     for (circuit, goals) in questions {
         let quotient = Counted::new(&circuit, &goals, meter)?.quotient;
-        let mut encoder = Encoder::extending(formula);
+        let (start, mut encoder) = (formula.literals.len(), Encoder::extending(formula));
         let chosen = encoder.clauses.fresh();
         for (&root, &(_, value)) in quotient.roots.iter().zip(&goals) {
             let literal = encoder.literal(&quotient.circuit, root, meter)?;
             encoder.clauses.add([!chosen, literal.is(value)]);
         }
         formula = encoder.clauses;
-        choices.push(chosen);
+        starts.push((start, chosen));
     }
-    formula.add(choices);
-    Ok(formula)
+    Ok(Alternatives::new(formula, starts))
 }
 
 /// Inputs under which each node has the value paired with it.
@@ -43,7 +42,7 @@ pub(crate) fn satisfy<M: Member>(
     }
     let counted = Counted::new(circuit, goals, meter)?;
     let quotient = &counted.quotient;
-    let mut solver = Solver::new(meter.budget());
+    let mut solver = Solver::new(meter);
     for (&root, &(_, value)) in quotient.roots.iter().zip(goals) {
         solver.require(&quotient.circuit, root, value, meter)?;
     }

@@ -6,46 +6,46 @@
 use std::cmp::Reverse;
 
 use crate::budget::Meter;
-use crate::circuit::{Circuit, Gate, Member, Node, Weight};
+use crate::circuit::{Circuit, Gate, Node, Numbered, Position, Weight};
 use crate::error::Halt;
 use crate::order::Order;
 
 const NEVER: u32 = u32::MAX;
 
 /// Hands `take` the minimal sets of at most `cap` members, by size and then by members, until it returns `false`.
-pub(crate) fn smallest_sets<M: Member>(
-    circuit: &Circuit<M>,
+pub(crate) fn smallest_sets(
+    circuit: &Circuit,
     root: Node,
     cap: u32,
     meter: &mut Meter,
-    mut take: impl FnMut(Vec<u32>) -> bool,
+    take: &mut dyn FnMut(Vec<u32>) -> bool,
 ) -> Result<(), Halt> {
     assert!(!circuit.reads_state(root), "branch and bound is given a circuit with state");
     let mut search = Search::new(circuit, root);
     for size in search.lacking(meter)?..=cap.min(search.members.len() as u32) {
-        if !search.extend(0, size, &mut take, meter)? {
+        if !search.extend(0, size, take, meter)? {
             break;
         }
     }
     Ok(())
 }
 
-struct Search<'c, M> {
-    circuit: &'c Circuit<M>,
+struct Search<'c> {
+    circuit: &'c Circuit,
     root: Node,
     /// Each with its operands, heaviest first.
     gates: Vec<(Node, Vec<(Node, Weight)>)>,
     size: usize,
-    members: Vec<(M, Node)>,
-    chosen: Vec<(M, Node)>,
+    members: Vec<(Position, Node)>,
+    chosen: Vec<(Position, Node)>,
     /// For each node, a lower bound on the undecided members that it needs. It is 0 just if the node holds.
     lacks: Vec<u32>,
 }
 
-impl<'c, M: Member> Search<'c, M> {
-    fn new(circuit: &'c Circuit<M>, root: Node) -> Self {
+impl<'c> Search<'c> {
+    fn new(circuit: &'c Circuit, root: Node) -> Self {
         let cone = circuit.cone(&[root]);
-        let mut members: Vec<(M, Node)> =
+        let mut members: Vec<(Position, Node)> =
             cone.iter().filter_map(|&node| Some((circuit.as_member(node)?, node))).collect();
         members.order();
         let with_operands = |&node: &Node| {
@@ -106,7 +106,7 @@ impl<'c, M: Member> Search<'c, M> {
         &mut self,
         first: usize,
         more: u32,
-        take: &mut impl FnMut(Vec<u32>) -> bool,
+        take: &mut dyn FnMut(Vec<u32>) -> bool,
         meter: &mut Meter,
     ) -> Result<bool, Halt> {
         let mut next = first;

@@ -1,10 +1,12 @@
 //! Exact counts by size, in the narrowest numbers that hold them.
 
-use std::ops::{AddAssign, Mul};
+use std::collections::VecDeque;
+use std::ops::Mul;
 
 use num_bigint::BigUint;
 use num_traits::Zero;
 
+use super::rows::{Number, Rows};
 use super::{SetFamilies, SetFamily, Shape};
 use crate::budget::Meter;
 use crate::error::Halt;
@@ -29,9 +31,16 @@ impl Counts {
 
 pub(super) fn binomial(from: u32, count: u32, meter: &mut Meter) -> Result<BigUint, Halt> {
     let mut ways = BigUint::from(u32::from(count <= from));
-    for taken in 0..count.min(from.saturating_sub(count)) {
+    let (mut taken, count) = (0, count.min(from.saturating_sub(count)));
+    while taken < count {
         meter.tick(1 + ways.bits() as usize / 256)?;
-        ways = ways * (from - taken) / (taken + 1);
+        // As many factors at once as fit in a word. The divisor is the smaller product.
+        let (mut factor, mut divisor) = (1u64, 1u64);
+        while let Some(more) = factor.checked_mul((from - taken).into()).filter(|_| taken < count) {
+            taken += 1;
+            (factor, divisor) = (more, divisor * u64::from(taken));
+        }
+        ways = ways * factor / divisor;
     }
     Ok(ways)
 }
@@ -48,23 +57,6 @@ pub(super) fn saturating_binomial(from: u32, count: u32) -> u64 {
     ways as u64
 }
 
-trait Number: Clone + Zero + for<'a> AddAssign<&'a Self> + Into<BigUint> + TryFrom<BigUint> {
-    /// What one multiplication by it costs, in eighths of a step.
-    fn cost(&self) -> usize;
-}
-
-impl Number for u64 {
-    fn cost(&self) -> usize {
-        1
-    }
-}
-
-impl Number for BigUint {
-    fn cost(&self) -> usize {
-        24 + self.bits() as usize / 16
-    }
-}
-
 impl SetFamilies {
     /// For each family up to `root`, the number of its sets, or `u64::MAX` if it is that or more.
     pub(super) fn totals(&self, root: SetFamily) -> Vec<u64> {
@@ -74,6 +66,9 @@ impl SetFamilies {
                 Shape::None => 0,
                 Shape::EmptySet | Shape::Member(_) => 1,
                 Shape::Choose { count, start, end } => saturating_binomial(end - start, count),
+                Shape::Tally { start, end } => {
+                    u64::try_from(self.tallies[start as usize..end as usize].iter().sum::<u128>()).unwrap_or(u64::MAX)
+                }
                 Shape::Branch { factor, with, without } => {
                     totals[factor.index()].saturating_mul(totals[with.index()]).saturating_add(totals[without.index()])
                 }
@@ -98,46 +93,28 @@ impl SetFamilies {
     {
         let number =
             |count: BigUint| N::try_from(count).unwrap_or_else(|_| unreachable!("a part has more sets than the whole"));
-        // A family's counts stand in a row, the first for its smallest size.
-        let mut counts: Vec<N> = Vec::new();
-        let mut rows = vec![(0, 0); root.index() + 1];
-        for family in self.parts(root) {
-            let (first, smallest) = (counts.len(), self.min_size(family) as usize);
-            match self.shapes[family.index()] {
-                _ if smallest > cap as usize => {}
-                Shape::None => {}
-                Shape::EmptySet | Shape::Member(_) => counts.push(number(1u32.into())),
-                Shape::Choose { count, start, end } => counts.push(number(binomial(end - start, count, meter)?)),
-                Shape::Branch { factor, with, without } => {
-                    let [factors, withs, withouts] =
-                        [factor, with, without].map(|part| rows[part.index()].0..rows[part.index()].1);
-                    let joined_at = (self.min_size(factor) + self.min_size(with)) as usize - smallest;
-                    let without_at = self.min_size(without) as usize - smallest;
-                    let joined_end = if factors.is_empty() || withs.is_empty() {
-                        0
-                    } else {
-                        joined_at + factors.len() + withs.len() - 1
-                    };
-                    let without_end = if withouts.is_empty() { 0 } else { without_at + withouts.len() };
-                    let len = joined_end.max(without_end).min((cap as usize - smallest).saturating_add(1));
-                    meter.check_held((first + len) * size_of::<N>())?;
-                    counts.resize(first + len, N::zero());
-                    let (earlier, row) = counts.split_at_mut(first);
-                    if let Some(row) = row.get_mut(without_at..) {
-                        row.iter_mut().zip(&earlier[withouts]).for_each(|(sum, count)| *sum += count);
-                    }
-                    // Long rows are charged for their memory too, so that an allowance ends before that does.
-                    meter.tick(1 + len / 8 + 4 * len.saturating_sub(256))?;
-                    for (offset, left) in earlier[factors].iter().enumerate().filter(|(_, left)| !left.is_zero()) {
-                        let Some(row) = row.get_mut(joined_at + offset..) else { break };
-                        row.iter_mut().zip(&earlier[withs.clone()]).for_each(|(sum, right)| *sum += &(left * right));
-                        meter.tick(withs.len() * row.first().map_or(1, N::cost) / 8)?;
-                    }
+        let parts = self.parts(root);
+        let mut rows = Rows::<N>::new(self.readers(&parts));
+        for family in parts {
+            let smallest = self.min_size(family);
+            let room = cap.checked_sub(smallest).map_or(0, |more| (more as usize).saturating_add(1));
+            let mut row = match self.shapes[family.index()] {
+                Shape::None => VecDeque::new(),
+                Shape::EmptySet | Shape::Member(_) => VecDeque::from([N::one()]),
+                Shape::Choose { count, start, end } => VecDeque::from([number(binomial(end - start, count, meter)?)]),
+                Shape::Tally { start, end } => {
+                    self.tallies[start as usize..end as usize].iter().map(|&count| number(count.into())).collect()
                 }
-            }
-            rows[family.index()] = (first, counts.len());
+                Shape::Branch { factor, with, without } => {
+                    let joined = (self.min_size(factor) + self.min_size(with) - smallest) as usize;
+                    let product = rows.product(factor, with, room.saturating_sub(joined), meter)?;
+                    rows.sum((product, joined), (without, (self.min_size(without) - smallest) as usize), room, meter)?
+                }
+            };
+            row.truncate(room);
+            rows.keep(family, row, meter)?;
         }
-        let row = counts.drain(rows[root.index()].0..).enumerate();
+        let row = rows.into_row(root).into_iter().enumerate();
         Ok(Counts::new(row.map(|(offset, count)| (self.min_size(root) as usize + offset, count))))
     }
 }

@@ -19,6 +19,27 @@ impl SetFamilies {
     }
 
     pub(crate) fn subtotals(&self, root: SetFamily) -> Subtotals {
+        Subtotals { totals: self.totals(root), largest_set: self.largest_sizes(root)[root.index()] }
+    }
+
+    /// The size and the number of the sets of each, if each has sets of one size, and fewer than 2^64.
+    pub(crate) fn uniform(&self, families: &[SetFamily]) -> Option<Vec<(u32, u64)>> {
+        let newest = *families.iter().max()?;
+        let (totals, largest) = (self.totals(newest), self.largest_sizes(newest));
+        let of = |family: &SetFamily| (largest[family.index()], totals[family.index()]);
+        families
+            .iter()
+            .map(|family| Some(of(family)).filter(|it| it.0 == self.min_size(*family) && it.1 < u64::MAX))
+            .collect()
+    }
+
+    /// The number of sets in the product, or `u64::MAX` if it is that or more.
+    pub(crate) fn product_total(&self, factors: &[SetFamily]) -> u64 {
+        let totals = self.totals(factors.iter().copied().max().unwrap_or(SetFamily::NONE));
+        factors.iter().fold(1, |all: u64, factor| all.saturating_mul(totals[factor.index()]))
+    }
+
+    fn largest_sizes(&self, root: SetFamily) -> Vec<u32> {
         let mut largest = vec![0; root.index() + 1];
         for index in 0..largest.len() {
             largest[index] = match self.shapes[index] {
@@ -26,10 +47,11 @@ impl SetFamilies {
                 Shape::Branch { factor, with, without } => {
                     (largest[factor.index()] + largest[with.index()]).max(largest[without.index()])
                 }
-                _ => self.min_sizes[index],
+                Shape::Tally { start, end } => self.firsts[index].0 + end - start - 1,
+                Shape::EmptySet | Shape::Member(_) | Shape::Choose { .. } => self.firsts[index].0,
             };
         }
-        Subtotals { totals: self.totals(root), largest_set: largest[root.index()] }
+        largest
     }
 }
 
@@ -286,6 +308,7 @@ impl Cursor {
                 Shape::Member(member) => self.take(member),
                 // The first choice that is put off leaves `NONE` in its place.
                 Shape::EmptySet | Shape::None => {}
+                Shape::Tally { .. } => super::only_counted(),
             }
             if at.rest == 0 {
                 return Some(families.pool_range(at.last));

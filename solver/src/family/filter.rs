@@ -19,6 +19,7 @@ impl SetFamilies {
             split[family.index()] = match self.shapes[family.index()] {
                 Shape::Member(member) if wanted(member) => (family, SetFamily::NONE),
                 Shape::None | Shape::EmptySet | Shape::Member(_) => (SetFamily::NONE, family),
+                Shape::Tally { .. } => super::only_counted(),
                 Shape::Branch { factor, with, without } => {
                     let [factors, withs, withouts] = [factor, with, without].map(|part| split[part.index()]);
                     if [factors.0, withs.0, withouts.0] == [SetFamily::NONE; 3] {

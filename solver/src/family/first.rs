@@ -24,8 +24,8 @@ enum Source {
     Without(usize),
 }
 
-/// Until its set is fetched, a candidate has a lower bound for a size, and goes first among that size.
-type Candidate = Reverse<(u32, Option<Set>, Source)>;
+/// A size and a lowest member. Until its set is fetched they are a lower bound, and it goes first among its like.
+type Candidate = Reverse<((u32, u32), Option<Set>, Source)>;
 
 #[derive(Default)]
 struct Ranking {
@@ -53,7 +53,7 @@ impl SetFamilies {
                 reservation.grow(size_of::<Vec<u32>>() + size_of_val(set));
                 meter.tick(16).inspect_err(|_| found.truncate(limit))?;
             }
-            found.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+            sort_sets(found);
             found.truncate(limit);
             return Ok(());
         }
@@ -66,6 +66,11 @@ impl SetFamilies {
         }
         Ok(())
     }
+}
+
+/// By size, and then by members.
+pub(crate) fn sort_sets(sets: &mut [Vec<u32>]) {
+    sets.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
 }
 
 /// The size up to which there are enough sets, if they are not many more than that.
@@ -91,6 +96,7 @@ impl Ranker<'_, '_> {
         let families = self.families;
         let mut ranking = match families.shapes[family.index()] {
             Shape::None => return Ok(None),
+            Shape::Tally { .. } => super::only_counted(),
             Shape::EmptySet => return Ok((rank == 0).then(|| Set::from([]))),
             Shape::Member(member) => return Ok((rank == 0).then(|| Set::from([member]))),
             Shape::Choose { .. } | Shape::Branch { .. } => self.rankings.remove(&family).unwrap_or_default(),
@@ -103,7 +109,9 @@ impl Ranker<'_, '_> {
                 Shape::Branch { factor, with, without } => {
                     crate::deeper(|| self.next_of_branch(&mut ranking, factor, with, without))?
                 }
-                Shape::None | Shape::EmptySet | Shape::Member(_) => unreachable!("only a compound family is ranked"),
+                Shape::None | Shape::EmptySet | Shape::Member(_) | Shape::Tally { .. } => {
+                    unreachable!("only a compound family is ranked")
+                }
             };
             let Some(next) = next else { break };
             self.reservation.grow(size_of::<Candidate>() + size_of_val(&*next));
@@ -124,11 +132,11 @@ impl Ranker<'_, '_> {
     ) -> Result<Option<Set>, Halt> {
         let Ranking { sets, candidates } = ranking;
         if sets.is_empty() {
-            let joined = self.families.min_size(factor) + self.families.min_size(with);
+            let joined = self.families.first_of_product(factor, with);
             candidates.push(Reverse((joined, None, Source::Joined(0, 0))));
-            candidates.push(Reverse((self.families.min_size(without), None, Source::Without(0))));
+            candidates.push(Reverse((self.families.first_of(without), None, Source::Without(0))));
         }
-        while let Some(Reverse((size, set, source))) = candidates.pop() {
+        while let Some(Reverse((bound, set, source))) = candidates.pop() {
             if set.is_some() {
                 let successors = match source {
                     Source::Joined(left, right) => {
@@ -136,7 +144,7 @@ impl Ranker<'_, '_> {
                     }
                     Source::Without(rank) => [Some(Source::Without(rank + 1)), None],
                 };
-                candidates.extend(successors.into_iter().flatten().map(|source| Reverse((size, None, source))));
+                candidates.extend(successors.into_iter().flatten().map(|source| Reverse((bound, None, source))));
                 return Ok(set);
             }
             let fetched = match source {
@@ -144,12 +152,15 @@ impl Ranker<'_, '_> {
                 Source::Joined(left, right) => {
                     self.nth(factor, left)?.zip(self.nth(with, right)?).map(|(left, right)| {
                         let mut joined = [&left[..], &right[..]].concat();
-                        joined.sort_unstable();
+                        // The stable sort merges the two runs.
+                        joined.sort();
                         Set::from(joined)
                     })
                 }
             };
-            candidates.extend(fetched.map(|set| Reverse((set.len() as u32, Some(set), source))));
+            candidates.extend(fetched.map(|set| {
+                Reverse(((set.len() as u32, set.first().map_or(u32::MAX, |&first| first)), Some(set), source))
+            }));
         }
         Ok(None)
     }

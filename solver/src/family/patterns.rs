@@ -92,7 +92,9 @@ impl SetFamilies {
         let around = self.fewest_around(root);
         let single = |profile: Profile, count: BigUint| Profiles::from([(profile, count)]);
         let mut known: HashMap<SetFamily, Profiles> = HashMap::new();
-        for family in self.parts(root) {
+        let parts = self.parts(root);
+        let mut readers = self.readers(&parts);
+        for family in parts {
             // Only what fits in a set of the root is kept, so no part has more patterns than the root has.
             let Some(room) =
                 cap.checked_sub(around[family.index()]).filter(|&room| self.min_size(family) <= room.min(NO_SET - 1))
@@ -101,11 +103,13 @@ impl SetFamilies {
                 continue;
             };
             let profiles = match self.shapes[family.index()] {
+                Shape::Tally { .. } => super::only_counted(),
                 Shape::None => Some(Profiles::new()),
                 Shape::EmptySet => Some(single(Vec::new(), 1u32.into())),
                 Shape::Member(member) => Some(single(vec![(classes[member as usize], 1)], 1u32.into())),
                 Shape::Branch { factor, with, without } => {
-                    let mut sum = known[&without].clone();
+                    let own = (readers[without.index()] == 1).then(|| known.remove(&without)).flatten();
+                    let mut sum = own.unwrap_or_else(|| known[&without].clone());
                     sum.retain(|profile, _| size(profile) <= room);
                     join(sum, &known[&factor], &known[&with], 0..=room, limit, meter)?
                 }
@@ -117,6 +121,12 @@ impl SetFamilies {
             };
             let Some(profiles) = profiles else { return Ok(None) };
             known.insert(family, profiles);
+            for part in self.sides(family).into_iter().flatten() {
+                readers[part.index()] -= 1;
+                if readers[part.index()] == 0 {
+                    known.remove(&part);
+                }
+            }
         }
         Ok(Some(known.remove(&root).expect("a family is one of its own parts")))
     }

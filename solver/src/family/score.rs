@@ -35,7 +35,8 @@ impl SetFamilies {
                         .iter()
                         .for_each(|&member| lower(&mut smallest[member as usize], outside + count));
                 }
-                _ => {}
+                Shape::Tally { .. } => super::only_counted(),
+                Shape::None | Shape::EmptySet | Shape::Branch { .. } => {}
             }
         }
         smallest

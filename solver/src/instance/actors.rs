@@ -11,7 +11,8 @@ pub struct ActorSet(Arc<[Range<u32>]>);
 
 impl ActorSet {
     pub fn from_ranges(ranges: impl IntoIterator<Item = Range<u32>>) -> Self {
-        let mut runs: Vec<_> = ranges.into_iter().filter(|range| !range.is_empty()).collect();
+        let mut runs: Vec<_> = ranges.into_iter().collect();
+        runs.retain(|range| !range.is_empty());
         runs.sort_unstable_by_key(|range| range.start);
         runs.dedup_by(|next, kept| {
             let touches = next.start <= kept.end;
@@ -54,6 +55,11 @@ impl ActorSet {
 
     pub(crate) fn meets(&self, range: &Range<u32>) -> bool {
         self.runs_past(range.start).first().is_some_and(|run| run.start < range.end)
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        let (few, many) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
+        few.0.iter().any(|run| many.meets(run))
     }
 
     /// The runs that end after `position`.

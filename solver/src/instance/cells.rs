@@ -38,8 +38,19 @@ impl Cells {
     }
 
     pub(crate) fn containing(&self, actor: ActorId) -> Range<u32> {
-        let next = self.starts.partition_point(|&start| start <= actor.0);
-        self.starts[next - 1]..self.starts[next]
+        self.actors(self.number(actor))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.starts.len().saturating_sub(1)
+    }
+
+    pub(super) fn number(&self, actor: ActorId) -> usize {
+        self.starts.partition_point(|&start| start <= actor.0) - 1
+    }
+
+    pub(super) fn actors(&self, cell: usize) -> Range<u32> {
+        self.starts[cell]..self.starts[cell + 1]
     }
 
     /// The runs of `set`, cut wherever a cell ends.

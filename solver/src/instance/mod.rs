@@ -4,10 +4,14 @@ mod actors;
 mod cells;
 mod controls;
 mod membership;
+mod orbits;
+mod routes;
 
-use std::sync::Arc;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
 
-use authlens_grammar::model::{ConfigId, Model, OutcomeId, SetId, Value, VariableId, VariableKind};
+use authlens_grammar::model::{ActorId, ConfigId, Model, OutcomeId, SetId, Value, VariableId, VariableKind};
+use hashbrown::HashMap;
 
 pub use actors::ActorSet;
 pub(crate) use controls::Controls;
@@ -16,7 +20,10 @@ pub(crate) use membership::{Bound, Membership, NO_LOCALS, local_actor, local_set
 
 use crate::budget::Meter;
 use crate::error::Halt;
+use crate::order::Order;
 use cells::Cells;
+use orbits::Orbits;
+use routes::Routes;
 
 /// A configuration, with some settings overridden.
 #[derive(Clone, Debug)]
@@ -25,39 +32,86 @@ pub struct Scenario {
     pub overrides: Vec<(VariableId, Value)>,
 }
 
-pub(crate) struct Instance {
+/// What is the same under every scenario.
+pub(crate) struct Structure {
     model: Arc<Model>,
     membership: Membership,
     pub(crate) controls: Controls,
     pub(crate) cells: Cells,
+    pub(crate) routes: Routes,
+    orbits: OnceLock<Orbits>,
     /// Those that are controlled or not always present, and so do not simply act by taking part.
     indirect: ActorSet,
-    pub(crate) config: ConfigId,
-    /// For a setting its value, and for an attribute its default, if it has one.
-    values: Vec<Option<Value>>,
 }
 
-impl Instance {
-    pub(crate) fn new(model: Arc<Model>, scenario: &Scenario, meter: &mut Meter) -> Result<Self, Halt> {
-        let mut values: Vec<_> = model.variables.items().iter().map(|variable| variable.default).collect();
-        for &(setting, value) in model.configs[scenario.config].settings.iter().chain(&scenario.overrides) {
-            let variable = &model.variables[setting];
-            assert!(variable.kind == VariableKind::Setting, "`{}` is set, but is no setting", variable.name.text);
-            values[setting.index()] = Some(value);
-        }
+pub(crate) struct Instance {
+    structure: Arc<Structure>,
+    pub(crate) config: ConfigId,
+    /// The settings that do not have their default, ascending.
+    pub(crate) settings: Vec<(VariableId, Value)>,
+}
+
+impl Structure {
+    pub(crate) fn new(model: Arc<Model>, meter: &mut Meter) -> Result<Arc<Self>, Halt> {
         let membership = Membership::new(&model);
         let controls = Controls::new(&model, &membership, meter)?;
         let special = model.classes.items().iter().filter(|class| class.is_role || class.when.is_some());
         let indirect = ActorSet::from_ranges(special.map(|class| class.actors.clone())).union(controls.controlled());
-        Ok(Instance {
-            cells: Cells::new(&model),
-            config: scenario.config,
-            model,
-            membership,
-            controls,
-            indirect,
-            values,
-        })
+        let (cells, routes) = (Cells::new(&model), Routes::new(&model));
+        Ok(Arc::new(Structure { model, membership, controls, cells, routes, orbits: OnceLock::new(), indirect }))
+    }
+
+    fn orbits(&self) -> &Orbits {
+        self.orbits.get_or_init(|| Orbits::new(&self.model, &self.cells))
+    }
+
+    /// Whether `set` has the actor, one of its class, or one of its orbit.
+    pub(crate) fn has_peer(&self, set: &ActorSet, actor: ActorId) -> bool {
+        let class = &self.model.classes[self.model.class_of(actor)].actors;
+        set.meets(class) || class.len() == 1 && set.overlaps(self.orbits().members(self.cells.number(actor)))
+    }
+
+    /// `set`, in parts that neither the model nor any of `named` tells apart, by their first members.
+    pub(crate) fn interchangeable<'s>(
+        &self,
+        set: &ActorSet,
+        named: impl Iterator<Item = &'s ActorSet> + Clone,
+    ) -> Vec<ActorSet> {
+        let runs = self.cells.interchangeable(set, named.clone());
+        let (mut parts, mut positions) = (Vec::<Vec<_>>::new(), HashMap::new());
+        for run in runs {
+            let first = ActorId(run.start);
+            let among: Vec<bool> = named.clone().map(|named| named.contains(first)).collect();
+            let position =
+                *positions.entry((self.orbits().number(self.cells.number(first)), among)).or_insert(parts.len());
+            parts.resize_with(parts.len().max(position + 1), Vec::new);
+            parts[position].push(run);
+        }
+        parts.into_iter().map(ActorSet::from_ranges).collect()
+    }
+}
+
+impl Deref for Instance {
+    type Target = Structure;
+
+    fn deref(&self) -> &Structure {
+        &self.structure
+    }
+}
+
+impl Instance {
+    pub(crate) fn new(structure: &Arc<Structure>, scenario: &Scenario) -> Self {
+        let model = &structure.model;
+        let given = model.configs[scenario.config].settings.iter().chain(&scenario.overrides);
+        let mut settings: Vec<_> = given.rev().copied().collect();
+        settings.order_by_key(|setting| setting.0);
+        settings.dedup_by_key(|setting| setting.0);
+        settings.retain(|&(setting, value)| {
+            let variable = &model.variables[setting];
+            assert!(variable.kind == VariableKind::Setting, "`{}` is set, but is no setting", variable.name.text);
+            variable.default != Some(value)
+        });
+        Instance { structure: structure.clone(), config: scenario.config, settings }
     }
 
     pub(crate) fn model(&self) -> &Model {
@@ -82,7 +136,8 @@ impl Instance {
 
     /// A setting's value or an attribute's default. `None` for a state, and for an attribute without a default.
     pub(crate) fn fixed_value(&self, variable: VariableId) -> Option<Value> {
-        self.values[variable.index()]
+        let position = self.settings.binary_search_by_key(&variable, |setting| setting.0);
+        position.map_or(self.model.variables[variable].default, |position| Some(self.settings[position].1))
     }
 
     pub(crate) fn members<V>(&self, set: SetId, locals: &[Bound<V>], meter: &mut Meter) -> Result<ActorSet, Halt> {

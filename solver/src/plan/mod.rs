@@ -1,30 +1,31 @@
 //! From a circuit to its minimal sets: reduce it, split it into modules, and pick an engine for each.
 //! No other place picks an engine.
 
+mod diagrams;
+mod goal;
 mod race;
+mod restart;
+mod schedule;
 mod stateless;
 #[cfg(test)]
 mod tests;
 
-use crate::bitset::{Hypergraph, MAX_VARIABLES};
+pub use goal::Engine;
+pub(crate) use goal::Goal;
+pub(crate) use restart::{Way, first_to_finish};
+
+use std::cell::Cell;
+
 use crate::budget::Meter;
 use crate::circuit::{Circuit, Gate, Node};
-use crate::engine::{Core, bitset, bounded, sat};
+use crate::engine::Core;
+use crate::engine::search::Search;
 use crate::error::Halt;
 use crate::family::{SetFamilies, SetFamily};
 use crate::reduce::{Module, Modules, Quantifier, Quotient, caps, simplify};
 use race::Winner;
-use stateless::eliminate_state;
 
-/// All engines give the same answers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Engine {
-    #[default]
-    Auto,
-    Sat,
-    Bitset,
-    Zdd,
-}
+const LARGE_CLASS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Plan {
@@ -34,15 +35,11 @@ pub(crate) struct Plan {
     pub(crate) cap: u32,
 }
 
-/// A search that has not run yet: each set that it finds stands for the product of its variables' factors.
-pub(crate) struct Transversals {
-    pub(crate) hypergraph: Hypergraph,
-    pub(crate) factors: Vec<SetFamily>,
-}
-
-pub(crate) enum Answer {
-    Family(SetFamily),
-    Transversals(Transversals),
+pub(crate) struct Solution {
+    pub(crate) families: SetFamilies,
+    pub(crate) family: SetFamily,
+    /// For [`Goal::Stream`], if a search suits the whole circuit: it stands in for the family, and stores no set.
+    pub(crate) search: Option<Box<Search>>,
 }
 
 impl Plan {
@@ -52,59 +49,15 @@ impl Plan {
         circuit: &Circuit,
         root: Node,
         members: usize,
+        goal: Goal,
         meter: &mut Meter,
-    ) -> Result<(SetFamilies, SetFamily), Halt> {
-        let mut planner =
-            Planner { plan: self, families: SetFamilies::new(members, meter.budget()), transversals: None };
-        let family = planner.whole(circuit, root, members, false, meter)?;
-        Ok((planner.families, family))
-    }
-
-    /// Like [`solve`](Self::solve), but where a search suits the whole circuit it is left to the caller, who
-    /// then need not store its sets.
-    pub(crate) fn solve_for_streaming(
-        self,
-        circuit: &Circuit,
-        root: Node,
-        members: usize,
-        meter: &mut Meter,
-    ) -> Result<(SetFamilies, Answer), Halt> {
-        let mut planner =
-            Planner { plan: self, families: SetFamilies::new(members, meter.budget()), transversals: None };
-        let family = planner.whole(circuit, root, members, true, meter)?;
-        Ok((planner.families, planner.transversals.map_or(Answer::Family(family), Answer::Transversals)))
-    }
-
-    /// Hands `take` the minimal sets by size and then by members, until it returns `false`. Each way of doing
-    /// so gets `turn` steps, and goes on where the one before left off. `false`: none got to its end.
-    pub(crate) fn smallest_first(
-        self,
-        circuit: &Circuit,
-        root: Node,
-        turn: u64,
-        meter: &mut Meter,
-        mut take: impl FnMut(Vec<u32>) -> bool,
-    ) -> Result<bool, Halt> {
-        let mut circuit = circuit.read_as::<Module>().clone();
-        let root = simplify(&mut circuit, root, self.quantifier, meter)?;
-        let mut last = None;
-        let mut take_new = |set: Vec<u32>| {
-            let key = Some((set.len(), set.clone()));
-            key <= last || {
-                last = key;
-                take(set)
-            }
-        };
-        let can_bound = self.engine != Engine::Sat && !circuit.reads_state(root);
-        Ok(can_bound
-            && meter
-                .within(turn, |meter| bounded::smallest_sets(&circuit, root, self.cap, meter, &mut take_new))?
-                .is_some()
-            || meter
-                .within(turn, |meter| {
-                    sat::smallest_sets(&circuit, root, self.quantifier, self.cap, meter, &mut take_new)
-                })?
-                .is_some())
+    ) -> Result<Solution, Halt> {
+        let wanted = if let Goal::First(wanted) = goal { wanted } else { usize::MAX };
+        let families = SetFamilies::new(members, meter.budget()).for_first(wanted);
+        let mut planner = Planner { plan: self, families, search: None };
+        let leaves: Vec<SetFamily> = (0..members as u32).map(SetFamily::member).collect();
+        let family = planner.modular(circuit.read_as().clone(), root, &leaves, goal, meter)?;
+        Ok(Solution { families: planner.families, family, search: planner.search })
     }
 }
 
@@ -112,37 +65,31 @@ struct Planner {
     /// Its cap is that of the module at hand.
     plan: Plan,
     families: SetFamilies,
-    transversals: Option<Transversals>,
+    search: Option<Box<Search>>,
 }
 
 impl Planner {
-    fn whole(
-        &mut self,
-        circuit: &Circuit,
-        root: Node,
-        members: usize,
-        streams: bool,
-        meter: &mut Meter,
-    ) -> Result<SetFamily, Halt> {
-        let leaves: Vec<SetFamily> = (0..members as u32).map(SetFamily::member).collect();
-        self.modular(circuit.read_as().clone(), root, &leaves, streams, meter)
-    }
-
     /// Each member of the circuit stands for the sets of its leaf.
     fn modular(
         &mut self,
         mut circuit: Circuit<Module>,
         root: Node,
         leaves: &[SetFamily],
-        streams: bool,
+        goal: Goal,
         meter: &mut Meter,
     ) -> Result<SetFamily, Halt> {
-        let root = simplify(&mut circuit, root, self.plan.quantifier, meter)?;
-        let modules = Modules::expose(&mut circuit, root, meter)?;
+        let modules = meter.budget().timed("reduce", || {
+            let root = simplify(&mut circuit, root, self.plan.quantifier, meter)?;
+            Modules::expose(&mut circuit, root, meter)
+        })?;
         let mut solved = vec![SetFamily::NONE; circuit.len()];
         let cone = circuit.cone(&[modules.root]);
         let caps = caps(&circuit, &cone, self.plan.cap, |member| self.families.min_size(leaves[member.index()]));
-        for node in cone.into_iter().filter(|&node| modules.contains(node)) {
+        let inner: Vec<Node> = cone.into_iter().filter(|&node| modules.contains(node)).collect();
+        let is_one_core = inner.len() == leaves.len() + 1
+            && inner[..leaves.len()].iter().all(|&node| circuit.as_member(node).is_some())
+            && leaves.iter().all(|&leaf| leaf > SetFamily::EMPTY_SET);
+        for node in inner {
             let operands = circuit.operands(node);
             let count = match circuit.gate(node) {
                 Gate::Constant(value) => Some(usize::from(!value)),
@@ -158,9 +105,13 @@ impl Planner {
                 self.families.choose(count, &parts, meter)?
             } else {
                 let is_leaf = |inner: Node| inner != node && modules.contains(inner);
-                let (core, root, leaves) = extract(&circuit, node, is_leaf, &solved);
+                let (core, root, leaves) = match is_one_core {
+                    true => (std::mem::take(&mut circuit), node, leaves.to_vec()),
+                    false => meter.budget().timed("reduce", || extract(&circuit, node, is_leaf, &solved)),
+                };
                 self.plan.cap = caps[node.index()];
-                self.core(core, root, &leaves, streams && node == modules.root, meter)?
+                let goal = if goal == Goal::Stream && node != modules.root { Goal::Anything } else { goal };
+                self.core(core, root, &leaves, goal, meter)?
             };
         }
         Ok(solved[modules.root.index()])
@@ -171,42 +122,20 @@ impl Planner {
         circuit: Circuit<Module>,
         root: Node,
         leaves: &[SetFamily],
-        streams: bool,
+        goal: Goal,
         meter: &mut Meter,
     ) -> Result<SetFamily, Halt> {
-        let Plan { engine, quantifier, cap } = self.plan;
-        let has_state = circuit.reads_state(root);
-        let without_state = |meter: &mut Meter| {
-            let mut circuit = circuit.clone();
-            eliminate_state(&mut circuit, root, quantifier, meter).map(|root| (circuit, root))
-        };
-        if has_state && (engine == Engine::Bitset || engine == Engine::Sat && quantifier == Quantifier::Forall) {
-            let (circuit, root) = without_state(meter)?;
-            return self.modular(circuit, root, leaves, streams, meter);
-        }
-
-        // Tokens cost more than members in a threshold, so they must be far fewer.
-        let quotient = Quotient::new(&circuit, &[root], |size, tokens| 2 * tokens <= size, meter)?;
+        let (Plan { engine, quantifier, cap }, budget) = (self.plan, meter.budget());
+        // Tokens cost more than members in a threshold, so they must be far fewer. One large class does no harm.
+        let has_exception = Cell::new(false);
+        let is_worthwhile = |size, tokens| 2 * tokens <= size || size >= LARGE_CLASS && !has_exception.replace(true);
+        let quotient = budget.timed("reduce", || Quotient::new(&circuit, &[root], is_worthwhile, meter))?;
         let core = Core::new(&quotient, leaves, quantifier, cap, &mut self.families, meter)?;
-        let hypergraph = matches!(engine, Engine::Auto | Engine::Bitset).then(|| bitset::hypergraph(&core)).flatten();
-        let winner = match engine {
-            Engine::Sat => {
-                let sets = sat::minimal_sets(core.circuit, core.root, meter)?;
-                Winner::Solved(core.family(sets, &mut self.families, meter)?)
-            }
-            Engine::Bitset if streams && hypergraph.is_some() => Winner::Search,
-            Engine::Bitset if core.variables.len() <= MAX_VARIABLES => {
-                Winner::Solved(bitset::solve(&core, &mut self.families, meter)?)
-            }
-            _ => race::run(&core, hypergraph.is_some(), streams, without_state, &mut self.families, meter)?,
-        };
-        match winner {
+        match budget.timed("solve", || race::run(&core, (&circuit, root), (engine, goal), &mut self.families, meter))? {
             Winner::Solved(family) => Ok(family),
-            Winner::Stateless(circuit, root) => self.modular(*circuit, root, leaves, streams, meter),
-            Winner::Search => {
-                let factors = core.variables.iter().map(|variable| variable.factor).collect();
-                let hypergraph = hypergraph.expect("only a hypergraph is left to the search");
-                self.transversals = Some(Transversals { hypergraph, factors });
+            Winner::Stateless(circuit, root) => self.modular(*circuit, root, leaves, goal, meter),
+            Winner::Search(search) => {
+                self.search = Some(search);
                 Ok(SetFamily::NONE)
             }
         }

@@ -3,48 +3,88 @@
 use hashbrown::HashMap;
 
 use crate::budget::Meter;
-use crate::circuit::{Circuit, Gate, Node, member_kind};
-use crate::engine::sat::minimal_sets;
+use crate::circuit::{Circuit, Gate, Node, Position};
+use crate::engine::sat::Enumeration;
 use crate::error::Halt;
 use crate::reduce::{Module, Quantifier};
 
 /// Up to this many guards have at most 252 maximal combinations.
 const FEW_GUARDS: usize = 10;
 
-member_kind! {
-    /// A position in a list of guards, or of stateless parts, in a question about which of them go together.
-    struct Part
-}
-
-/// A node that reads no state, and holds for the sets for which `root` does in some state, or in every one.
-pub(super) fn eliminate_state(
-    circuit: &mut Circuit<Module>,
+/// The work towards a node that reads no state, and holds for the sets for which a root does in some state, or in
+/// every one.
+pub(super) struct Elimination<'b> {
+    circuit: Circuit<Module>,
+    /// It holds in some state. For every state, it is the dual of the one that was given.
     root: Node,
     quantifier: Quantifier,
-    meter: &mut Meter,
-) -> Result<Node, Halt> {
-    eliminate(circuit, root, quantifier, FEW_GUARDS, meter)
+    /// The nodes that read both members and state, and their operands.
+    cone: Vec<Node>,
+    method: Method,
+    cases: Enumeration<'b>,
 }
 
-pub(super) fn eliminate(
-    circuit: &mut Circuit<Module>,
-    root: Node,
-    quantifier: Quantifier,
-    few_guards: usize,
-    meter: &mut Meter,
-) -> Result<Node, Halt> {
-    if quantifier == Quantifier::Forall {
-        let dual = circuit.dual(root);
-        let stateless = eliminate(circuit, dual, Quantifier::Exists, few_guards, meter)?;
-        return Ok(circuit.dual(stateless));
+enum Method {
+    /// One copy of the circuit for each maximal combination of these guards that some state meets. A case names those
+    /// that it lacks.
+    ByGuards(Vec<Node>),
+    /// One conjunction for each minimal combination of these stateless parts that is enough in some state.
+    ByParts(Vec<Node>),
+}
+
+impl<'b> Elimination<'b> {
+    pub(super) fn new(circuit: Circuit<Module>, root: Node, quantifier: Quantifier) -> Self {
+        Self::with_few_guards(circuit, root, quantifier, FEW_GUARDS)
     }
-    let root = gather_unmixed(circuit, root);
-    let cone = circuit.cone_above(&[root], |node| !is_mixed(circuit, node));
-    let guards: Vec<Node> = cone.iter().copied().filter(|&node| !circuit.reads_members(node)).collect();
-    if guards.len() <= few_guards {
-        by_guards(circuit, root, &cone, &guards, meter)
-    } else {
-        by_parts(circuit, root, &cone, meter)
+
+    pub(super) fn with_few_guards(
+        mut circuit: Circuit<Module>,
+        root: Node,
+        quantifier: Quantifier,
+        few_guards: usize,
+    ) -> Self {
+        let root = if quantifier == Quantifier::Forall { circuit.dual(root) } else { root };
+        let root = gather_unmixed(&mut circuit, root);
+        let cone = circuit.cone_above(&[root], |node| !is_mixed(&circuit, node));
+        let guards: Vec<Node> = cone.iter().copied().filter(|&node| !circuit.reads_members(node)).collect();
+        let (cases, method) = if guards.len() <= few_guards {
+            (by_guards(&circuit, root, &guards), Method::ByGuards(guards))
+        } else {
+            let parts: Vec<Node> = cone.iter().copied().filter(|&node| !circuit.reads_state(node)).collect();
+            (by_parts(&circuit, root, &parts), Method::ByParts(parts))
+        };
+        Elimination { circuit, root, quantifier, cone, method, cases }
+    }
+
+    pub(super) fn cases(&self) -> &Enumeration<'b> {
+        &self.cases
+    }
+
+    pub(super) fn cases_mut(&mut self) -> &mut Enumeration<'b> {
+        &mut self.cases
+    }
+
+    /// Once all cases are found.
+    pub(super) fn finish(self, meter: &mut Meter) -> Result<(Circuit<Module>, Node), Halt> {
+        let Elimination { mut circuit, root, quantifier, cone, method, cases } = self;
+        let mut nodes = Vec::new();
+        for case in &cases.sets {
+            nodes.push(match &method {
+                Method::ByParts(parts) => circuit.and(case.iter().map(|&part| parts[part as usize])),
+                Method::ByGuards(guards) => {
+                    meter.tick(circuit.size_of(&cone))?;
+                    let copies =
+                        circuit.rewrite(&cone, |circuit, node, _| match guards.iter().position(|&it| it == node) {
+                            Some(index) => Some(Node::constant(!case.contains(&(index as u32)))),
+                            None => (!circuit.reads_state(node)).then_some(node),
+                        });
+                    copies.at(root)
+                }
+            });
+        }
+        let root = circuit.or(nodes);
+        let root = if quantifier == Quantifier::Forall { circuit.dual(root) } else { root };
+        Ok((circuit, root))
     }
 }
 
@@ -66,46 +106,24 @@ fn gather_unmixed(circuit: &mut Circuit<Module>, root: Node) -> Node {
     rebuilt.at(root)
 }
 
-/// One copy of the circuit for each maximal combination of guards that some state meets.
-fn by_guards(
-    circuit: &mut Circuit<Module>,
-    root: Node,
-    cone: &[Node],
-    guards: &[Node],
-    meter: &mut Meter,
-) -> Result<Node, Halt> {
+fn by_guards<'b>(circuit: &Circuit<Module>, root: Node, guards: &[Node]) -> Enumeration<'b> {
     let mut question = Circuit::default();
     let copies = circuit.translate(&circuit.cone(guards), &mut question, |_, _| None);
     let is_required = |guard: &Node| circuit.gate(root) == Gate::And && circuit.operands(root).contains(guard);
     let met_or_dropped = |(index, guard): (usize, &Node)| {
-        let dropped = if is_required(guard) { Node::FALSE } else { question.member(Part::new(index)) };
+        let dropped = if is_required(guard) { Node::FALSE } else { question.member(Position::new(index)) };
         question.or([copies.at(*guard), dropped])
     };
     let conditions: Vec<Node> = guards.iter().enumerate().map(met_or_dropped).collect();
     let all = question.and(conditions);
-
-    let mut cases = Vec::new();
-    for dropped in minimal_sets(&question, all, meter)? {
-        meter.tick(circuit.size_of(cone))?;
-        let case = circuit.rewrite(cone, |circuit, node, _| match guards.iter().position(|&guard| guard == node) {
-            Some(index) => Some(Node::constant(!dropped.contains(&(index as u32)))),
-            None => (!circuit.reads_state(node)).then_some(node),
-        });
-        cases.push(case.at(root));
-    }
-    Ok(circuit.or(cases))
+    Enumeration::new(question, all)
 }
 
-/// One conjunction for each minimal combination of stateless parts that is enough in some state.
-fn by_parts(circuit: &mut Circuit<Module>, root: Node, cone: &[Node], meter: &mut Meter) -> Result<Node, Halt> {
-    let parts: Vec<Node> = cone.iter().copied().filter(|&node| !circuit.reads_state(node)).collect();
-    let numbers: HashMap<Node, Part> = parts.iter().copied().zip((0..).map(Part::new)).collect();
+fn by_parts<'b>(circuit: &Circuit<Module>, root: Node, parts: &[Node]) -> Enumeration<'b> {
+    let numbers: HashMap<Node, Position> = parts.iter().copied().zip((0..).map(Position::new)).collect();
     let mut skeleton = Circuit::default();
     let above_parts = circuit.cone_above(&[root], |node| !circuit.reads_state(node));
     let copies = circuit
         .translate(&above_parts, &mut skeleton, |node, skeleton| numbers.get(&node).map(|&part| skeleton.member(part)));
-    let combinations = minimal_sets(&skeleton, copies.at(root), meter)?;
-    let cases: Vec<Node> =
-        combinations.iter().map(|set| circuit.and(set.iter().map(|&part| parts[part as usize]))).collect();
-    Ok(circuit.or(cases))
+    Enumeration::new(skeleton, copies.at(root))
 }

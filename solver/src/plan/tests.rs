@@ -6,20 +6,13 @@ use authlens_grammar::model::Id;
 use super::*;
 use crate::budget::Budget;
 use crate::circuit::{Atom, Input, Numbered};
-use crate::engine::zdd::{Attempt, Construction};
+use crate::engine::zdd::{Agenda, Attempt, Construction};
+use crate::engine::{bounded, sat};
 use crate::family::Cursor;
+use crate::random::Random;
 
 const MEMBERS: u32 = 8;
 const STATES: u32 = 3;
-
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
-}
 
 /// Later terms read earlier ones, and the last is the root.
 #[derive(Debug)]
@@ -120,7 +113,7 @@ fn for_each_case(check: impl Fn(&Case, &mut Meter) -> Vec<Vec<Vec<u32>>>) {
     let budget = Budget::default();
     let mut sets = 0;
     for seed in 0..400 {
-        let random = &mut Random(seed);
+        let random = &mut Random::new(seed);
         let terms = formula(random);
         let (mut circuit, mut nodes) = (Circuit::default(), Vec::new());
         for term in &terms {
@@ -148,9 +141,38 @@ fn for_each_case(check: impl Fn(&Case, &mut Meter) -> Vec<Vec<Vec<u32>>>) {
 }
 
 fn solve(case: &Case, engine: Engine, meter: &mut Meter) -> (SetFamilies, SetFamily) {
-    Plan { engine, quantifier: case.quantifier, cap: case.cap }
-        .solve(case.circuit.read_as(), case.root, MEMBERS as usize, meter)
-        .unwrap()
+    solve_for(case, engine, Goal::Anything, meter)
+}
+
+fn solve_for(case: &Case, engine: Engine, goal: Goal, meter: &mut Meter) -> (SetFamilies, SetFamily) {
+    let plan = Plan { engine, quantifier: case.quantifier, cap: case.cap };
+    let solution = plan.solve(case.circuit.read_as(), case.root, MEMBERS as usize, goal, meter).unwrap();
+    (solution.families, solution.family)
+}
+
+fn without_state(case: &Case, few_guards: usize, meter: &mut Meter) -> (Circuit<Module>, Node) {
+    let mut elimination =
+        stateless::Elimination::with_few_guards(case.circuit.clone(), case.root, case.quantifier, few_guards);
+    while meter.within(500, |meter| elimination.cases_mut().run(false, meter)).unwrap().is_none() {}
+    elimination.finish(meter).unwrap()
+}
+
+#[test]
+fn a_goal_loses_nothing_that_it_asks_for() {
+    for_each_case(|case, meter| {
+        for engine in [Engine::Auto, Engine::Bitset] {
+            let (families, family) = solve_for(case, engine, Goal::Count, meter);
+            let sizes = case.expected.chunk_by(|a, b| a.len() == b.len()).map(|same| (same[0].len(), same.len()));
+            assert_eq!(families.count(family, case.cap, meter).unwrap(), crate::Counts::new(sizes));
+        }
+        for wanted in 1..4 {
+            let ((families, family), mut first) =
+                (solve_for(case, Engine::Auto, Goal::First(wanted), meter), Vec::new());
+            families.first(family, wanted, case.cap, None, &mut first, meter).unwrap();
+            assert_eq!(first, case.expected[..wanted.min(case.expected.len())]);
+        }
+        Vec::new()
+    });
 }
 
 #[test]
@@ -168,13 +190,14 @@ fn every_diagram_even_when_interrupted() {
         let mut families = SetFamilies::new(MEMBERS as usize, &Budget::default());
         let quotient = Quotient::new(&case.circuit, &[case.root], |_, _| true, meter).unwrap();
         let core = Core::new(&quotient, &leaves, case.quantifier, case.cap, &mut families, meter).unwrap();
-        let ways =
-            race::WAYS.iter().filter(|way| way.0 == Construction::FromFunction || !case.circuit.reads_state(case.root));
-        let run = |&(construction, order, _): &(_, _, f64)| {
-            let mut attempt = Attempt::new(&core, construction, order);
-            let family =
-                (1..).find_map(|turn| meter.within(4 * turn, |meter| attempt.run(&mut families, meter)).unwrap());
-            in_order(listed(&families, family.unwrap(), case.cap))
+        let agenda = Agenda::new(&core);
+        let ways = diagrams::WAYS.iter().chain(diagrams::WAYS_FOR_TWO_LEVELS.iter().filter(|_| core.has_two_levels()));
+        let ways = ways.filter(|way| way.0 == Construction::FromFunction || !case.circuit.reads_state(case.root));
+        let run = |&(construction, order, ..): &diagrams::Way| {
+            let mut attempt = Attempt::new(&core, &agenda, construction, order);
+            (1..).find_map(|turn| meter.within(4 * turn, |meter| attempt.run(meter)).unwrap());
+            let family = attempt.finish(&mut families, meter).unwrap();
+            in_order(listed(&families, family, case.cap))
         };
         ways.map(run).collect()
     });
@@ -183,8 +206,7 @@ fn every_diagram_even_when_interrupted() {
 #[test]
 fn every_width_of_bit_set() {
     for_each_case(|case, meter| {
-        let (mut stateless, spacing) = (case.circuit.clone(), [1, 12, 30, 60, 120, 200][case.circuit.len() % 6]);
-        let root = eliminate_state(&mut stateless, case.root, case.quantifier, meter).unwrap();
+        let ((stateless, root), spacing) = (without_state(case, 10, meter), [1, 30, 120, 200][case.circuit.len() % 4]);
         let mut wide = Circuit::default();
         let spaced = |node, wide: &mut Circuit<Module>| {
             stateless.as_member(node).map(|member| wide.member(Module::from_number(member.number() * spacing)))
@@ -194,7 +216,8 @@ fn every_width_of_bit_set() {
         let mut families = SetFamilies::new(MEMBERS as usize, &Budget::default());
         let quotient = Quotient::new(&wide, &[root], |_, _| false, meter).unwrap();
         let core = Core::new(&quotient, &leaves, case.quantifier, case.cap, &mut families, meter).unwrap();
-        let family = bitset::solve(&core, &mut families, meter).unwrap();
+        let winner = race::run(&core, (&wide, root), (Engine::Bitset, Goal::Anything), &mut families, meter);
+        let Ok(Winner::Solved(family)) = winner else { unreachable!() };
         vec![in_order(listed(&families, family, case.cap))]
     });
 }
@@ -203,8 +226,7 @@ fn every_width_of_bit_set() {
 fn both_ways_of_removing_the_state() {
     for_each_case(|case, meter| {
         let answer = |few_guards| {
-            let mut circuit = case.circuit.clone();
-            let root = stateless::eliminate(&mut circuit, case.root, case.quantifier, few_guards, meter).unwrap();
+            let (circuit, root) = without_state(case, few_guards, meter);
             assert!(!circuit.reads_state(root));
             let (families, family) = solve(&Case { circuit, root, expected: Vec::new(), ..*case }, Engine::Zdd, meter);
             in_order(listed(&families, family, case.cap))
@@ -217,20 +239,19 @@ fn both_ways_of_removing_the_state() {
 fn the_smallest_sets_come_in_order() {
     for_each_case(|case, meter| {
         let (mut by_sat, mut by_ranking) = (Vec::new(), Vec::new());
-        let take = |set| {
+        let take = &mut |set| {
             by_sat.push(set);
             true
         };
-        sat::smallest_sets(&case.circuit, case.root, case.quantifier, case.cap, meter, take).unwrap();
+        sat::smallest_sets(case.circuit.read_as(), case.root, case.quantifier, case.cap, meter, take).unwrap();
         let (families, family) = solve(case, Engine::Auto, meter);
         families.first(family, 1000, case.cap, None, &mut by_ranking, meter).unwrap();
-        let (mut stateless, mut by_bounds) = (case.circuit.clone(), Vec::new());
-        let root = eliminate_state(&mut stateless, case.root, case.quantifier, meter).unwrap();
-        let take = |set| {
+        let ((stateless, root), mut by_bounds) = (without_state(case, 10, meter), Vec::new());
+        let take = &mut |set| {
             by_bounds.push(set);
             true
         };
-        bounded::smallest_sets(&stateless, root, case.cap, meter, take).unwrap();
+        bounded::smallest_sets(stateless.read_as(), root, case.cap, meter, take).unwrap();
         vec![by_sat, by_ranking, by_bounds]
     });
 }

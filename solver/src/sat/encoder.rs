@@ -88,10 +88,8 @@ impl<M: Member> Encoder<M> {
                     items.order_by_key(|item| self.leaders[item.0.index()]);
                     let (nodes, weights): (Vec<Node>, Vec<_>) = items.into_iter().unzip();
                     let operands: Vec<Literal> = nodes.iter().map(|&node| known(&self.literals, node)).collect();
-                    let implies_previous = |position: usize| {
-                        circuit.gate(nodes[position]) == Gate::And
-                            && circuit.operands(nodes[position]).binary_search(&nodes[position - 1]).is_ok()
-                    };
+                    let implies_previous =
+                        |position: usize| circuit.plainly_implies(nodes[position], nodes[position - 1]);
                     self.counters.threshold(&mut self.clauses, need, &operands, &weights, implies_previous, meter)?
                 }
             };

@@ -8,7 +8,7 @@ use varisat::{ExtendFormula, Lit, ProofFormat};
 
 use super::cnf::Literal;
 use super::encoder::Encoder;
-use crate::budget::{Budget, Meter, Reservation};
+use crate::budget::{Meter, Reservation};
 use crate::circuit::{Atom, Circuit, Member, Node, Position};
 use crate::error::Halt;
 use crate::order::Order;
@@ -26,7 +26,7 @@ pub(crate) struct Assignment<M = Position> {
 /// varisat has no interrupt, but it stops when its proof cannot be written. The proof is thrown away, and
 /// its length is the measure of the work done.
 struct Interrupter<'b> {
-    budget: &'b Budget,
+    meter: Meter<'b>,
     progress: Rc<Progress>,
 }
 
@@ -43,7 +43,7 @@ impl io::Write for Interrupter<'_> {
         let progress = &self.progress;
         progress.spent.set(progress.spent.get() + bytes.len() as u64);
         let spent = (progress.spent.get() >= progress.allowed.get()).then_some(Halt::Allowance);
-        progress.halt.set(progress.halt.get().or(self.budget.check().err().map(Halt::Stopped)).or(spent));
+        progress.halt.set(progress.halt.get().or(self.meter.poll().err()).or(spent));
         if progress.halt.get().is_some() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(bytes.len()) }
     }
 
@@ -62,11 +62,11 @@ pub(crate) struct Solver<'b, M = Position> {
 }
 
 impl<'b, M: Member> Solver<'b, M> {
-    pub(crate) fn new(budget: &'b Budget) -> Self {
+    pub(crate) fn new(meter: &Meter<'b>) -> Self {
         let progress = Rc::new(Progress { spent: Cell::new(STEPS_TO_START as u64), ..Progress::default() });
         let mut varisat = varisat::Solver::new();
-        varisat.write_proof(Interrupter { budget, progress: progress.clone() }, ProofFormat::Varisat);
-        Solver { varisat, encoder: Encoder::new(), reservation: Reservation::new(budget, 0), progress }
+        varisat.write_proof(Interrupter { meter: meter.sibling(), progress: progress.clone() }, ProofFormat::Varisat);
+        Solver { varisat, encoder: Encoder::new(), reservation: Reservation::new(meter.budget(), 0), progress }
     }
 
     pub(crate) fn literal(&mut self, circuit: &Circuit<M>, node: Node, meter: &mut Meter) -> Result<Literal, Halt> {

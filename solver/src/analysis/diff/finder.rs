@@ -74,7 +74,7 @@ impl<'f> Finder<'f> {
         };
         let conjuncts = groups.into_iter().zip(is_open).map(conjunct).collect();
 
-        let mut solver = Solver::new(meter.budget());
+        let mut solver = Solver::new(meter);
         let consistent = conditions::consistent(&mut circuit, &roots);
         solver.require(&circuit, gainer, true, meter)?;
         solver.require(&circuit, consistent, true, meter)?;

@@ -1,18 +1,18 @@
 //! The smallest coalition and the smallest blocker of a changed outcome, which tell how much a change matters.
 //! They decide nothing, so each has an allowance of work.
 
+use std::sync::Arc;
+
 use authlens_grammar::model::{ActorId, OutcomeId, Value};
 use hashbrown::HashMap;
 
 use super::{Amount, Difference, Pair, Scenarios, Side};
 use crate::analysis::Analysis;
-use crate::analysis::search::ALLOWANCE;
-use crate::budget::Meter;
-use crate::circuit::{Circuit, Node};
+use crate::analysis::search::{ALLOWANCE, Search};
+use crate::budget::{Budget, Meter};
 use crate::compile::{Cone, Counts, Reader, Variation, VariationId};
 use crate::error::{Error, Halt, Stopped};
 use crate::parallel::in_order;
-use crate::plan::{Engine, Plan};
 use crate::reduce::Quantifier;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ pub fn smallest_sets(sides: &Scenarios, differences: &[Difference]) -> Result<Ve
         let jobs = jobs.map(|(at, outcome, amounts)| (at, cones.of(outcome, amounts)));
         let solve = |(at, cone): (usize, Result<Cone, Halt>)| {
             let [coalition, blocker] = [Quantifier::Exists, Quantifier::Forall].map(|quantifier| {
-                let found = cone.clone().and_then(|cone| smallest(cone, quantifier, &mut Meter::new(budget)));
+                let found = cone.clone().and_then(|cone| smallest(cone, quantifier, budget));
                 found.unwrap_or_else(|halt| Smallest::Unknown(Some(halt.expect_stopped())))
             });
             (at, SmallestSets { coalition, blocker })
@@ -91,37 +91,13 @@ impl Cones<'_> {
 }
 
 /// A coalition suffices in some state, and a blocker blocks in all.
-fn smallest(cone: Cone, quantifier: Quantifier, meter: &mut Meter) -> Result<Smallest, Halt> {
+fn smallest(cone: Cone, quantifier: Quantifier, budget: &Arc<Budget>) -> Result<Smallest, Halt> {
     let Cone { mut circuit, roots, admissible, members } = cone;
     let suffices = circuit.and([roots[0], admissible]);
     let root = if quantifier == Quantifier::Forall { circuit.dual(suffices) } else { suffices };
-    let plan = Plan { engine: Engine::Auto, quantifier, cap: u32::MAX };
-    for turn in [ALLOWANCE / 32, ALLOWANCE / 2] {
-        if let Some(mut sets) = first(plan, &circuit, root, members.len(), turn, meter)? {
-            let actors = |set: Vec<u32>| Smallest::Set(set.iter().map(|&member| members[member as usize]).collect());
-            return Ok(sets.pop().map_or(Smallest::None, actors));
-        }
-    }
-    Ok(Smallest::Unknown(None))
-}
-
-/// The first minimal set, if there is any, from the whole family or else by a search. `None`: `turn` was too short.
-fn first(
-    plan: Plan,
-    circuit: &Circuit,
-    root: Node,
-    members: usize,
-    turn: u64,
-    meter: &mut Meter,
-) -> Result<Option<Vec<Vec<u32>>>, Halt> {
-    let mut sets = Vec::new();
-    let solved = meter.within(turn, |meter| {
-        let (families, family) = plan.solve(circuit, root, members, meter)?;
-        families.first(family, 1, plan.cap, None, &mut sets, meter)
-    })?;
-    let take = |set| {
-        sets = vec![set];
-        false
-    };
-    Ok((solved.is_some() || plan.smallest_first(circuit, root, turn, meter, take)?).then_some(sets))
+    let search = Search::new(budget, circuit, root, members, quantifier);
+    Ok(match Meter::new(budget).within(ALLOWANCE, |meter| search.first_set(meter))? {
+        Some(set) => set.map_or(Smallest::None, Smallest::Set),
+        None => Smallest::Unknown(None),
+    })
 }

@@ -51,7 +51,7 @@ struct Search<'p, 'b> {
 
 impl<'p, 'b> Search<'p, 'b> {
     fn new(problem: &'p Problem, meter: &mut Meter<'b>) -> Result<Self, Halt> {
-        let (mut circuit, mut solver) = (Circuit::default(), Solver::new(meter.budget()));
+        let (mut circuit, mut solver) = (Circuit::default(), Solver::new(meter));
         for (&variable, domain) in &problem.candidates.domains {
             let mut atom = |at_least, holds| problem.candidates.atom(&mut circuit, Atom { variable, at_least }, holds);
             let steps: Vec<_> =

@@ -20,10 +20,11 @@ use std::sync::Arc;
 
 use authlens_grammar::diagnostic::Diagnostic;
 use authlens_grammar::model::{Model, Value, VariableId};
+use hashbrown::HashSet;
 
 use crate::budget::{Budget, Meter};
 use crate::error::{Error, Stopped};
-use crate::instance::{Instance, Scenario};
+use crate::instance::{Instance, Scenario, Structure};
 use outcomes::Outcomes;
 use probe::Probe;
 use ranges::Comparisons;
@@ -44,7 +45,7 @@ pub struct Warnings {
 /// Judges a valid model over all its configurations that admit a state, each with `overrides`.
 pub fn warnings(model: &Arc<Model>, overrides: &[(VariableId, Value)], budget: &Budget) -> Result<Warnings, Error> {
     let mut report = Report::new(&model.sources);
-    match search(model, overrides, &mut report, &mut Meter::new(budget)) {
+    match budget.timed("warnings", || search(model, overrides, &mut report, &mut Meter::new(budget))) {
         Ok(()) => Ok(report.finish(None)),
         Err(Error::Stopped(stopped)) => Ok(report.finish(Some(stopped))),
         Err(error) => Err(error),
@@ -68,9 +69,13 @@ fn search(
     let shape = Shape::new(model, meter)?;
     let (mut outcomes, mut sites) = (Outcomes::new(model), Sites::default());
     let (mut routes, mut comparisons) = (Routes::new(model), Comparisons::new(model, overrides, meter)?);
+    let (structure, mut tried) = (Structure::new(model.clone(), meter)?, HashSet::new());
     for config in model.configs.ids() {
         let scenario = Scenario { config, overrides: overrides.to_vec() };
-        let instance = Arc::new(Instance::new(model.clone(), &scenario, meter)?);
+        let instance = Arc::new(Instance::new(&structure, &scenario));
+        if !tried.insert(instance.settings.clone()) {
+            continue;
+        }
         let mut everyone = match Probe::new(&instance, true, meter) {
             // It admits no state. That is an error only for those who choose it.
             Err(Error::Invalid(_)) => continue,

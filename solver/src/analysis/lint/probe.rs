@@ -17,6 +17,9 @@ use crate::instance::Instance;
 use crate::order::Order;
 use crate::state::State;
 
+/// Only a small condition is settled without SAT, since SAT's answer also settles others along a chain.
+const STEPS_NEARBY: u64 = 256;
+
 /// One configuration, with everyone or nobody taking part.
 pub(super) struct Probe {
     pub(super) compiler: Compiler,
@@ -25,6 +28,8 @@ pub(super) struct Probe {
     /// The admissible state that was found last, and the values that nodes are known to have in it.
     state: State,
     values: HashMap<Node, bool>,
+    /// For some large conditions, a small one that implies it.
+    hints: HashMap<Node, Node>,
 }
 
 impl Probe {
@@ -37,17 +42,29 @@ impl Probe {
             instance: instance.clone(),
             possible,
             values: HashMap::new(),
+            hints: HashMap::new(),
         })
     }
 
     pub(super) fn both(&mut self, first: Node, second: Node) -> Node {
-        self.compiler.gates().and([first, second])
+        let both = self.compiler.gates().and([first, second]);
+        if [first, second].iter().any(|side| self.hints.contains_key(side)) {
+            let hints = [first, second].map(|side| self.hints.get(&side).copied().unwrap_or(side));
+            let hint = self.compiler.gates().and(hints);
+            self.hint(both, hint);
+        }
+        both
+    }
+
+    /// Notes that `hint` implies `condition`, and so does each of the two with any other.
+    pub(super) fn hint(&mut self, condition: Node, hint: Node) {
+        self.hints.insert(condition, self.hints.get(&hint).copied().unwrap_or(hint));
     }
 
     /// Those of `questions` whose condition some admissible state meets, in their order.
     pub(super) fn possible<T>(&mut self, questions: Vec<(T, Node)>, meter: &mut Meter) -> Result<Vec<T>, Halt> {
         let mut conditions: Vec<Node> = questions.iter().map(|question| question.1).collect();
-        conditions.order();
+        conditions.sort_unstable();
         conditions.dedup();
         // By bisection: along a chain, a yes settles all that is below, and a no all that is above.
         let mut order: Vec<(usize, Node)> = (1..).zip(conditions).collect();
@@ -60,7 +77,13 @@ impl Probe {
     }
 
     fn settle(&mut self, condition: Node, meter: &mut Meter) -> Result<(), Halt> {
-        for shortcut in [Self::evaluate, Self::deduce] {
+        if !self.possible.contains_key(&condition)
+            && let Some(&hint) = self.hints.get(&condition)
+            && self.compiler.is_possible_nearby(hint, STEPS_NEARBY, meter)? == Some(true)
+        {
+            self.possible.insert(condition, true);
+        }
+        for shortcut in [Self::evaluate, Self::deduce, Self::look_nearby] {
             if !self.possible.contains_key(&condition) {
                 shortcut(self, condition, meter)?;
             }
@@ -76,6 +99,12 @@ impl Probe {
             self.values = HashMap::new();
             self.evaluate(condition, meter)?;
         }
+        Ok(())
+    }
+
+    fn look_nearby(&mut self, condition: Node, meter: &mut Meter) -> Result<(), Halt> {
+        let known = self.compiler.is_possible_nearby(condition, STEPS_NEARBY, meter)?;
+        self.possible.extend(known.map(|known| (condition, known)));
         Ok(())
     }
 

@@ -30,8 +30,11 @@ impl<'m> Routes<'m> {
         let distinct: BTreeSet<_> = routed.map(|(id, _)| probe.compiler.context(id, None)).collect();
         for context in distinct {
             self.is_tried = true;
-            let question = |&when| Ok((when, probe.compiler.expression(when, context, meter)?));
-            let questions = self.closed.keys().map(question).collect::<Result<_, Halt>>()?;
+            let guards =
+                probe.compiler.routes_under(context).into_iter().filter_map(|route| self.model.routes[route].when);
+            let question = |when| Ok((when, probe.compiler.expression(when, context, meter)?));
+            let questions =
+                guards.filter(|when| self.closed.contains_key(when)).map(question).collect::<Result<_, Halt>>()?;
             for when in probe.possible(questions, meter)? {
                 self.closed.remove(&when);
             }

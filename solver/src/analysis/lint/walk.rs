@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use authlens_grammar::model::{ActorId, Arm, DefinitionId, ExprId, ExprKind, Fixed, Item, Model, SetId, Term};
+use authlens_grammar::model::{Arm, DefinitionId, ExprId, ExprKind, Fixed, Item, Model, SetId, Term};
 use hashbrown::HashMap;
 
 use super::calls::{Call, Calls};
@@ -14,7 +14,7 @@ use super::sites::{Observation, Overlap};
 use crate::budget::Meter;
 use crate::circuit::{Node, Weight};
 use crate::claim;
-use crate::compile::{Context, Quantity};
+use crate::compile::{Context, Coverage, Hull, Quantity};
 use crate::error::Halt;
 use crate::instance::{ActorSet, Bound, Instance, local_set, local_sets};
 use crate::syntax::{all_assertions, needed};
@@ -74,8 +74,17 @@ impl Walk<'_, '_> {
             routed.extend(outcome.body.is_none().then_some(context));
             self.root(None, outcome.body, false, [context])?;
         }
-        for route in model.routes.items() {
-            self.root(route.when, Some(route.body), false, routed.iter().copied())?;
+        let mut open_to = vec![Vec::new(); model.routes.len()];
+        for &context in &routed {
+            let routes = self.probe.compiler.routes_under(context);
+            self.meter.tick(routes.len() / 8)?;
+            routes.into_iter().for_each(|route| open_to[route.index()].push(context));
+        }
+        for (route, contexts) in model.routes.items().iter().zip(open_to) {
+            // A site within the `when` may be reached before the route turns out to be closed.
+            let is_walked_for_all = route.when.is_some_and(|when| self.shape.leads_to_site(when));
+            let contexts = if is_walked_for_all { routed.iter().copied().collect() } else { contexts };
+            self.root(route.when, Some(route.body), false, contexts)?;
         }
         let distinct = if self.shape.controls_read_attributes { all.len() } else { 1 };
         for control in model.controls.items() {
@@ -143,8 +152,9 @@ impl Walk<'_, '_> {
             }
             ExprKind::Some(set, body) => {
                 let members = self.members(*set, scope)?;
-                for run in self.instance.cells.interchangeable(&members, local_sets(&scope.locals)) {
-                    scope.locals.push(Bound::Set(ActorSet::single(ActorId(run.start))));
+                let alike = self.instance.interchangeable(&members, local_sets(&scope.locals));
+                for first in alike.iter().filter_map(|actors| actors.iter().next()) {
+                    scope.locals.push(Bound::Set(ActorSet::single(first)));
                     self.visit(*body, path, scope)?;
                     scope.locals.pop();
                 }
@@ -208,11 +218,22 @@ impl Walk<'_, '_> {
 
     fn arms(&mut self, site: ExprId, arms: &[Arm], mut path: Node, scope: &mut Scope) -> Result<(), Halt> {
         self.see(site, path, Observation::Reached);
+        let (start, mut coverage) = (path, Coverage::default());
         for (position, arm) in arms.iter().enumerate() {
             let mut taken = path;
             if let Some(guard) = arm.guard {
                 taken = self.pass(guard, true, path, scope)?;
                 let holds = self.holds(guard, scope)?;
+                let gates = self.probe.compiler.gates();
+                let hull = Hull::of(gates, holds);
+                if let Some(gap) = coverage.gap(&hull, gates) {
+                    let beyond = gates.and([holds, gap]);
+                    let beyond = self.probe.both(start, beyond);
+                    self.probe.hint(taken, beyond);
+                }
+                if holds != Node::FALSE {
+                    coverage.add(&hull);
+                }
                 let fails = self.probe.compiler.opposite(holds);
                 path = self.probe.both(path, fails);
             }

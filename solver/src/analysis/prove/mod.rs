@@ -45,7 +45,9 @@ pub struct Obligation {
 impl Analysis {
     pub fn obligation(&self, assertion: AssertionId) -> Result<Obligation, Error> {
         let mut compiler = self.compiler();
-        let claim = GroundClaim::new(&mut compiler, assertion, &mut Meter::new(&self.budget))?;
+        let claim = self
+            .budget
+            .timed("compile", || GroundClaim::screened(&mut compiler, assertion, &mut Meter::new(&self.budget)))?;
         Ok(Obligation { claim, budget: self.budget.clone(), base: compiler.base_state() })
     }
 }
@@ -61,7 +63,13 @@ impl Obligation {
 
     /// Cheaper than [`Self::decide`], since it looks for no smallest counterexample.
     pub fn fails(&self) -> Result<bool, Error> {
-        Ok(self.claim.fails(&mut Meter::new(&self.budget))?)
+        let meter = &mut Meter::new(&self.budget);
+        for case in &self.claim.cases {
+            if Violations::new(&self.claim, case, &[], &self.budget).any(meter)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn is_vacuous(&self) -> Result<bool, Error> {
@@ -71,7 +79,7 @@ impl Obligation {
     /// A smallest counterexample whose set holds none of those that are `accepted` for its outcome.
     pub fn beyond(&self, accepted: &[Violation]) -> Result<Option<Counterexample>, Error> {
         let mut best = None;
-        match (self.improve(&mut best, accepted), best) {
+        match (self.budget.timed("prove", || self.improve(&mut best, accepted)), best) {
             (Err(Error::Stopped(stopped)), Some(known)) => Ok(Some(Counterexample { stopped: Some(stopped), ..known })),
             (searched, best) => searched.map(|()| best),
         }

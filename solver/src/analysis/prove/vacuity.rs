@@ -5,7 +5,7 @@ use std::sync::Arc;
 use authlens_grammar::model::{AssertionId, ConfigId, Model, Value, VariableId};
 use hashbrown::HashMap;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analyses, Analysis};
 use crate::budget::Budget;
 use crate::error::Error;
 use crate::instance::Scenario;
@@ -15,6 +15,7 @@ pub struct Vacuity {
     model: Arc<Model>,
     overrides: Vec<(VariableId, Value)>,
     budget: Arc<Budget>,
+    prepared: Analyses,
     /// `None` for a configuration that admits no state.
     analyses: HashMap<ConfigId, Option<Analysis>>,
     known: HashMap<AssertionId, bool>,
@@ -22,7 +23,14 @@ pub struct Vacuity {
 
 impl Vacuity {
     pub fn new(model: Arc<Model>, overrides: Vec<(VariableId, Value)>, budget: Arc<Budget>) -> Self {
-        Vacuity { model, overrides, budget, analyses: HashMap::new(), known: HashMap::new() }
+        Vacuity {
+            prepared: Analyses::of(model.clone()),
+            model,
+            overrides,
+            budget,
+            analyses: HashMap::new(),
+            known: HashMap::new(),
+        }
     }
 
     /// The standard library's assertions are exempt, since a model need not use what they speak of.
@@ -44,7 +52,7 @@ impl Vacuity {
     fn analysis(&mut self, config: ConfigId) -> Result<Option<&Analysis>, Error> {
         if !self.analyses.contains_key(&config) {
             let scenario = Scenario { config, overrides: self.overrides.clone() };
-            let analysis = match Analysis::new(self.model.clone(), &scenario, self.budget.clone()) {
+            let analysis = match self.prepared.under(&scenario, self.budget.clone()) {
                 Err(Error::Invalid(_)) => None,
                 analysis => Some(analysis?),
             };

@@ -1,5 +1,6 @@
 //! The sets that break one case of a claim: any, a smallest, or the minimal ones in order.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use authlens_grammar::model::{ActorId, Claim};
@@ -11,12 +12,15 @@ use crate::claim::{Case, GroundClaim};
 use crate::decide;
 use crate::error::Halt;
 use crate::order::Order;
-use crate::plan::{Engine, Plan};
+use crate::plan::{Way, first_to_finish};
 use crate::reduce::Quantifier;
 use crate::sat::{Assignment, Solver};
 
 /// What SAT alone may spend on a smallest set, before the engines that count by modules are asked.
-const FIRST_TRY: u64 = ALLOWANCE / 64;
+const FIRST_TRY: u64 = ALLOWANCE / 256;
+/// Each way of deciding a counting claim first gets this, and so much for each node and edge. SAT decides most in it.
+const FIRST_TURN: u64 = 1 << 15;
+const STEPS_PER_NODE: u64 = 32;
 
 type Set = Vec<ActorId>;
 
@@ -84,7 +88,57 @@ impl<'a> Violations<'a> {
 
     /// A violation that is minimal in one state.
     pub(super) fn any(&self, meter: &mut Meter) -> Result<Option<Set>, Halt> {
-        self.at_most(self.largest, meter)
+        if !self.is_counting() {
+            return self.at_most(self.largest, meter);
+        }
+        let found = RefCell::new(None);
+        let mut by_sat = |meter: &mut Meter| self.at_most(self.largest, meter).map(|set| _ = found.replace(set));
+        let mut by_size = |meter: &mut Meter| self.too_small(meter).map(|set| _ = found.replace(set));
+        let ways = &mut [
+            Way::new("counting claim: sat", 1.0, &mut by_sat),
+            Way::new("counting claim: smallest set", 1.0, &mut by_size),
+        ];
+        first_to_finish(ways, FIRST_TURN + STEPS_PER_NODE * self.circuit.size() as u64, meter)?;
+        Ok(found.into_inner())
+    }
+
+    /// Whether only the number of some members matters. To SAT, that is often a pigeonhole problem.
+    fn is_counting(&self) -> bool {
+        self.counted().is_some() || self.excused == Node::FALSE && self.largest < self.members.len()
+    }
+
+    /// The members of which enough are an excuse, and the most that are not.
+    fn counted(&self) -> Option<(&[Node], usize)> {
+        let operands = self.circuit.operands(self.excused);
+        let need = match self.circuit.gate(self.excused) {
+            Gate::And => operands.len(),
+            Gate::Threshold { need, weights } if weights.iter().all(|&weight| weight == 1) => need as usize,
+            _ => return None,
+        };
+        let are_members = operands.iter().all(|&operand| self.circuit.as_member(operand).is_some());
+        (are_members && self.largest == usize::MAX).then_some((operands, need - 1))
+    }
+
+    /// [`Self::any`], from the smallest set. Those who are not counted may as well take part.
+    fn too_small(&self, meter: &mut Meter) -> Result<Option<Set>, Halt> {
+        let mut is_free = vec![self.counted().is_some(); self.members.len()];
+        let (counted, most) = self.counted().unwrap_or((&[], self.largest));
+        counted
+            .iter()
+            .filter_map(|&node| self.circuit.as_member(node))
+            .for_each(|member| is_free[member.index()] = false);
+        let free = |input| matches!(input, Input::Member(member) if is_free[Position::index(member)]).then_some(true);
+        let (circuit, roots) = self.circuit.restrict(&[self.breaks], free);
+        let search = Search::new(self.budget, circuit, roots[0], self.members.to_vec(), Quantifier::Exists);
+        let Some(set) = search.at_most(most).first_set(meter)? else { return Ok(None) };
+
+        let is_in =
+            |member: &Position| is_free[member.index()] || set.binary_search(&self.members[member.index()]).is_ok();
+        let given = |input| if let Input::Member(member) = input { Some(is_in(&member)) } else { None };
+        let (circuit, roots) = self.circuit.restrict(&[self.breaks], given);
+        let state = decide::satisfy(&circuit, &[(roots[0], true)], meter)?.expect("a minimal set has a state");
+        let found = Assignment { members: (0..self.members.len()).map(Position::new).filter(is_in).collect(), ..state };
+        Ok(Some(self.actors(&self.shrink(&mut Shrinker::new(&self.circuit, self.breaks), &found, meter)?)))
     }
 
     fn at_most(&self, size: usize, meter: &mut Meter) -> Result<Option<Set>, Halt> {
@@ -120,7 +174,7 @@ impl<'a> Violations<'a> {
             return Ok(found);
         }
         // No violation is smaller than the smallest set for which `breaks` holds, and that set often is one.
-        match self.unexcused(1, most)?.pop() {
+        match self.unexcused(most).first_set(meter)? {
             Some(set) if !self.is_violation(&set, meter)? => self.bisect(set.len(), most, meter),
             found => Ok(found),
         }
@@ -139,20 +193,10 @@ impl<'a> Violations<'a> {
         Ok(Some(best))
     }
 
-    /// The first minimal sets of `breaks`, as if nothing were excused.
-    fn unexcused(&self, limit: usize, most: usize) -> Result<Vec<Set>, Halt> {
-        let cap = if most < self.members.len() { most as u32 } else { u32::MAX };
-        let search = Search {
-            budget: self.budget.clone(),
-            circuit: self.circuit.clone(),
-            root: self.breaks,
-            members: self.members.to_vec(),
-            plan: Plan { engine: Engine::Auto, quantifier: Quantifier::Exists, cap },
-            with: Vec::new(),
-            classes: None,
-        };
-        let listing = search.first(limit);
-        listing.stopped.map_or(Ok(listing.sets), |stopped| Err(stopped.into()))
+    /// The minimal sets of `breaks` that have at most `most` members, as if nothing were excused.
+    fn unexcused(&self, most: usize) -> Search {
+        Search::new(self.budget, self.circuit.clone(), self.breaks, self.members.to_vec(), Quantifier::Exists)
+            .at_most(most)
     }
 
     fn is_violation(&self, set: &[ActorId], meter: &mut Meter) -> Result<bool, Halt> {
@@ -170,10 +214,11 @@ impl<'a> Violations<'a> {
             return Ok(vec![any]);
         }
         if self.excused == Node::FALSE {
-            return self.unexcused(limit, self.largest);
+            let listing = self.unexcused(self.largest).first(limit);
+            return listing.stopped.map_or(Ok(listing.sets), |stopped| Err(stopped.into()));
         }
         let fewest = self.smallest_below(any.len(), meter)?.unwrap_or(any).len();
-        let (mut circuit, mut solver, mut sets) = (self.circuit.clone(), Solver::new(meter.budget()), Vec::new());
+        let (mut circuit, mut solver, mut sets) = (self.circuit.clone(), Solver::new(meter), Vec::new());
         solver.require(&circuit, self.breaks, true, meter)?;
         solver.require(&circuit, self.excused, false, meter)?;
         let mut shrinker = Shrinker::new(&self.circuit, self.breaks);

@@ -3,8 +3,9 @@
 use hashbrown::HashMap;
 
 use crate::circuit::{Gate, Input, Node, Parents};
+use crate::constraint::atoms_among;
 use crate::dd::Quantification;
-use crate::engine::{Core, Variable};
+use crate::engine::core::{Core, Variable};
 use crate::reduce::{Quantifier, Token};
 
 #[derive(Clone, Copy, Debug)]
@@ -39,12 +40,14 @@ pub(super) struct Levels {
     pub(super) all: Vec<Level>,
     /// An input's level, and the value of that level at which it holds.
     places: HashMap<Input<Token>, (u32, bool)>,
+    /// Each token's level.
+    members: Vec<u32>,
 }
 
 impl Levels {
     pub(super) fn new(core: &Core, cone: &[Node], ordered: &[Node]) -> Self {
         let gated = gated_atoms(core, cone);
-        let mut levels = Levels { all: Vec::new(), places: HashMap::new() };
+        let mut levels = Levels { all: Vec::new(), places: HashMap::new(), members: vec![0; core.variables.len()] };
         for input in core.circuit.inputs_of(ordered) {
             if levels.places.contains_key(&input) {
                 continue;
@@ -81,6 +84,23 @@ impl Levels {
         self.places[&input]
     }
 
+    #[inline]
+    pub(super) fn of_member(&self, core: &Core, node: Node) -> u32 {
+        self.members[core.circuit.as_member(node).expect("a flat operand reads only members").index()]
+    }
+
+    /// For each node, the last level that it reads.
+    pub(super) fn deepest(&self, core: &Core) -> Vec<u32> {
+        let mut deepest = vec![0; core.circuit.len()];
+        for &node in &core.cone {
+            deepest[node.index()] = match core.circuit.gate(node) {
+                Gate::Input(input) => self.place(input).0,
+                _ => core.circuit.operands(node).iter().map(|operand| deepest[operand.index()]).max().unwrap_or(0),
+            };
+        }
+        deepest
+    }
+
     /// A class's tokens stand together, highest first: its counts then share their nodes, and the first
     /// token on a path says how many members the set has.
     fn add_class(&mut self, core: &Core, member: Token) -> u32 {
@@ -89,12 +109,18 @@ impl Levels {
             core.variables.partition_point(|v| v.class < class)..core.variables.partition_point(|v| v.class <= class);
         for token in tokens.rev() {
             self.places.entry(Input::Member(Token::new(token))).or_insert_with(|| {
+                self.members[token] = self.all.len() as u32;
                 self.all.push(Level::Member(core.variables[token]));
                 (self.all.len() as u32 - 1, true)
             });
         }
         self.place(Input::Member(member)).0
     }
+}
+
+/// Whether most of the state costs a diagram no level, as in a fault tree with negation.
+pub(crate) fn is_state_gated(core: &Core) -> bool {
+    2 * gated_atoms(core, &core.cone).len() > atoms_among(core.circuit, &core.cone).len()
 }
 
 /// The state inputs that only ever stand beside one member, which stands nowhere else.

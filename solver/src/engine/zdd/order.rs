@@ -1,11 +1,14 @@
 //! Variable orders. None wins everywhere, so the planner races a few.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use bitvec::bitvec;
 use bitvec::vec::BitVec;
+use hashbrown::HashMap;
 
 use crate::circuit::{Circuit, Gate, Node};
+use crate::engine::core::{Core, flat_members};
 use crate::order::Order as _;
 use crate::reduce::Token;
 
@@ -25,10 +28,17 @@ pub(crate) enum Order {
     ForceFromSmallest,
     /// The same, from the largest operand.
     ForceFromLargest,
+    /// No walk: the inputs as they are declared.
+    Declared,
+    /// No walk: the inputs that most gates read come first.
+    MostFrequent,
+    /// For a core of two levels: next comes the input that does most to complete the terms that are begun.
+    Completing,
 }
 
-/// The input nodes of `cone`, from the top level down.
-pub(super) fn inputs(circuit: &Circuit<Token>, cone: &[Node], order: Order) -> Vec<Node> {
+/// The input nodes of a core, from the top level down.
+pub(super) fn inputs(core: &Core, order: Order) -> Vec<Node> {
+    let (circuit, cone) = (core.circuit, &core.cone[..]);
     let mut sizes = vec![1u64; circuit.len()];
     let mut readers = vec![0i64; circuit.len()];
     for &node in cone {
@@ -36,10 +46,18 @@ pub(super) fn inputs(circuit: &Circuit<Token>, cone: &[Node], order: Order) -> V
         sizes[node.index()] = operands.iter().map(|operand| sizes[operand.index()]).sum::<u64>().clamp(1, 1 << 32);
         operands.iter().for_each(|operand| readers[operand.index()] += 1);
     }
+    if matches!(order, Order::Declared | Order::MostFrequent | Order::Completing) {
+        let mut inputs: Vec<Node> =
+            cone.iter().copied().filter(|&node| matches!(circuit.gate(node), Gate::Input(_))).collect();
+        inputs.order_by_key(|&node| {
+            (if order == Order::Declared { 0 } else { -readers[node.index()] }, circuit.as_member(node))
+        });
+        return if order == Order::Completing { completing(core, &inputs) } else { inputs };
+    }
     let rank = |node: Node| {
         let (size, readers) = (sizes[node.index()] as i64, readers[node.index()]);
         match order {
-            Order::AsWritten => (0, 0),
+            Order::AsWritten | Order::Declared | Order::MostFrequent | Order::Completing => (0, 0),
             Order::MostRead => (-readers, -size),
             Order::MostOverlap | Order::ForceFromSmallest => (size, -readers),
             Order::ForceFromLargest => (-size, -readers),
@@ -80,6 +98,43 @@ pub(super) fn inputs(circuit: &Circuit<Token>, cone: &[Node], order: Order) -> V
         apply_force(circuit, cone, &mut inputs);
     }
     inputs
+}
+
+/// `inputs` break the ties. Only the smallest terms count, since a large one ties little together.
+fn completing(core: &Core, inputs: &[Node]) -> Vec<Node> {
+    const LARGEST_TERM: usize = 40;
+    const TERMS_PER_INPUT: usize = 8;
+    let mut by_size = vec![Vec::new(); LARGEST_TERM + 1];
+    for term in core.circuit.operands(core.root).iter().map(|operand| flat_members(core.circuit, operand)) {
+        by_size.get_mut(term.len()).into_iter().for_each(|terms| terms.push(term));
+    }
+    let terms: Vec<&[Node]> = by_size.into_iter().flatten().take(TERMS_PER_INPUT * inputs.len()).collect();
+    let ranks: HashMap<Node, usize> = inputs.iter().copied().zip(0..).collect();
+    let mut holders = vec![Vec::new(); inputs.len()];
+    for (number, term) in terms.iter().enumerate() {
+        term.iter().for_each(|input| holders[ranks[input]].push(number));
+    }
+    let mut lacking: Vec<usize> = terms.iter().map(|term| term.len()).collect();
+    // `None` once it is placed.
+    let mut scores = vec![Some(0u64); inputs.len()];
+    let mut open: BinaryHeap<_> = (0..inputs.len()).map(|rank| (0, Reverse(rank))).collect();
+    let mut placed = Vec::new();
+    while let Some((_, Reverse(rank))) = open.pop() {
+        if scores[rank].take().is_none() {
+            continue;
+        }
+        placed.push(inputs[rank]);
+        for &term in &holders[rank] {
+            lacking[term] -= 1;
+            for other in terms[term].iter().map(|input| ranks[input]) {
+                if let Some(score) = &mut scores[other] {
+                    *score += 1 << (LARGEST_TERM - lacking[term]);
+                    open.push((*score, Reverse(other)));
+                }
+            }
+        }
+    }
+    placed
 }
 
 struct Overlap {
