@@ -102,14 +102,14 @@ fn verify_stored(folder: &str, model: &str) -> Output {
 /// If this fails, the encoding has changed: see `ENCODING`.
 #[test]
 fn stored_certificates_of_this_encoding_verify() {
-    let output = verify_stored("encoding-2", STORED_MODEL);
+    let output = verify_stored("encoding-3", STORED_MODEL);
     assert_eq!(column(&output, "certificate"), json!(vec!["valid"; 9]));
     assert_eq!(column(&output, "migrated_from"), json!(vec![Value::Null; 9]));
 }
 
 #[test]
 fn stored_certificates_of_an_earlier_encoding_are_migrated() {
-    let (old, new) = (verify_stored("v1", STORED_MODEL), verify_stored("encoding-2", STORED_MODEL));
+    let (old, new) = (verify_stored("v1", STORED_MODEL), verify_stored("encoding-3", STORED_MODEL));
     assert_eq!(column(&old, "certificate"), json!(vec!["valid"; 9]));
     assert_eq!(column(&old, "verdict"), column(&new, "verdict"));
     for result in old.json()["results"].as_array().unwrap() {
@@ -200,7 +200,7 @@ fn a_missing_certificate_is_refused() {
 fn another_version_is_refused() {
     let proofs = Proofs::of(VAULT, &[], 0);
     let record = proofs.read("three.default.json");
-    for (field, number) in [("version", 1), ("encoding", 2)] {
+    for (field, number) in [("version", 1), ("encoding", 3)] {
         proofs.write("three.default.json", &record.replace(&format!("{field}\": {number}"), &format!("{field}\": 99")));
         proofs.refuses(VAULT, &format!("{field} 99"));
     }

@@ -81,3 +81,89 @@ fn a_long_listing_is_the_same_on_any_number_of_threads() {
         assert!(listed("3") == alone, "{engine}");
     }
 }
+
+fn names(stem: &str, count: usize) -> String {
+    (0..count).map(|index| format!("{stem}{index}")).collect::<Vec<_>>().join(", ")
+}
+
+fn verdicts(model: &str) -> Vec<Value> {
+    let document = run(&["prove", "-", "--format", "json"], model).json();
+    document["results"].as_array().unwrap().iter().map(|result| result["verdict"].clone()).collect()
+}
+
+#[test]
+fn counting_claims_are_decided_at_their_exact_bounds() {
+    // Thirteen teams of 25 must agree, by three of five each. To stop that, thirteen teams must lose three each.
+    let teams: String = (0..25).map(|team| format!("principal t{team}[5]\n")).collect();
+    let votes: Vec<String> = (0..25).map(|team| format!("3 of t{team}")).collect();
+    let by_teams = format!("{teams}outcome x = 13 of [{}]", votes.join(", "));
+    let members: String = (0..77).map(|at| format!("state here{at}: bool principal u{at} when here{at}\n")).collect();
+    for model in [by_teams, format!("{members}outcome x = 39 of everyone")] {
+        let needs = format!("{model} assert a: x needs 39 of everyone assert b: x needs 40 of everyone");
+        assert_eq!(verdicts(&needs), ["holds", "fails"]);
+    }
+    let survives =
+        format!("{teams}outcome x = 13 of [{}] assert a: x survives 38 assert b: x survives 39", votes.join(", "));
+    assert_eq!(verdicts(&survives), ["holds", "fails"]);
+}
+
+#[test]
+fn seats_with_deputies_are_counted_and_sampled() {
+    let seats: Vec<String> = (0..40).map(|seat| format!("a{seat} or b{seat}")).collect();
+    let model = format!("principal {}, {}\noutcome x = 20 of [{}]", names("a", 40), names("b", 40), seats.join(", "));
+    assert_eq!(by_size("coalitions", &model), json!({"20": (137_846_528_820u128 << 20).to_string()}));
+    let first = first_result("coalitions", &model, &["--limit", "1"]);
+    let seats: std::collections::HashSet<_> =
+        first["sets"][0].as_array().unwrap().iter().map(|name| &name.as_str().unwrap()[1..]).collect();
+    assert_eq!((seats.len(), first["sets"][0].as_array().unwrap().len()), (20, 20));
+}
+
+#[test]
+fn a_ladder_of_gates_has_a_coalition_of_each_size() {
+    let gate = |at: usize| format!("stage g{at} = e{at} {} g{}\n", ["and", "or"][at % 2], at + 1);
+    let gates: String = (0..2_000).map(gate).collect();
+    let model = format!("principal {}\n{gates}stage g2000 = e2000\noutcome x = g0", names("e", 2_001));
+    let sizes = by_size("coalitions", &model);
+    assert!((2..=1_000).all(|size| sizes[size.to_string()] == "1"), "{sizes}");
+    assert_eq!((&sizes["1001"], sizes.as_object().unwrap().len()), (&json!("2"), 1_000));
+}
+
+/// Choices of three or four among `vertices`, in no pattern that a reduction could use.
+fn irregular_choices(vertices: u64, edges: u64) -> String {
+    let vertex = |edge: u64, place: u64| {
+        (edge * 4 + place + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
+            >> 33
+    };
+    let choice = |edge: u64| {
+        let members: Vec<String> = (0..4).map(|place| format!("t[{}]", vertex(edge, place) % vertices + 1)).collect();
+        format!("any {{{}}}", members.join(", "))
+    };
+    format!("principal t[{vertices}]\noutcome x = {}", (0..edges).map(choice).collect::<Vec<_>>().join(" and "))
+}
+
+#[test]
+fn a_race_gives_the_same_output_on_any_number_of_threads() {
+    let model = irregular_choices(32, 60);
+    for flags in [&["--all", "--format", "lines"][..], &["--count"], &["--limit", "3", "--why"]] {
+        for command in ["coalitions", "blockers"] {
+            let output =
+                |threads| run(&[&[command, "-", "--threads", threads], flags].concat(), &model).exits(0).stdout;
+            let alone = output("1");
+            assert!(output("2") == alone && output("5") == alone, "{command} {flags:?}");
+        }
+    }
+}
+
+#[test]
+fn stats_name_the_runners_and_leave_the_answer_alone() {
+    let model = irregular_choices(32, 60);
+    let plain = run(&["coalitions", "-", "--count", "--engine", "bitset"], &model).exits(0);
+    let with_stats = run(&["coalitions", "-", "--count", "--engine", "bitset", "--stats"], &model).exits(0);
+    assert_eq!((with_stats.stdout, plain.stderr), (plain.stdout, String::new()));
+    let rows: Vec<&str> = with_stats.stderr.lines().collect();
+    assert!(rows.iter().any(|row| row.starts_with("whole command")), "{rows:?}");
+    assert!(
+        rows.iter().any(|row| row.starts_with("bitset")) && !rows.iter().any(|row| row.starts_with("zdd")),
+        "{rows:?}"
+    );
+}

@@ -72,6 +72,17 @@ fn an_import_is_read_from_the_editor_before_the_disk() {
     editor.diagnostics("m.auth", &[]);
 }
 
+#[test]
+fn an_import_that_changes_on_disk_is_read_again() {
+    let mut editor = Editor::start(&[("people.auth", "principal alice")]);
+    editor.open("m.auth", "import \"people.auth\"\noutcome x = alice");
+    editor.diagnostics("m.auth", &[]);
+    std::fs::write(editor.folder.path().join("people.auth"), "principal bob").unwrap();
+    editor.diagnostics("m.auth", &["unknown-name"]);
+    std::fs::remove_file(editor.folder.path().join("people.auth")).unwrap();
+    editor.wait(|message| message["params"]["diagnostics"][0]["code"] == "unreadable-file");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_model_cannot_import_the_servers_input() {

@@ -29,4 +29,5 @@ mod scenarios;
 mod sets;
 mod variety;
 mod warnings;
+mod wide;
 mod worst_state;

@@ -83,13 +83,19 @@ impl Grounder<'_, '_> {
         if !instance.indirect().contains(actor) || frame.parties.is_some() && instance.everyone().contains(actor) {
             return Ok((Node::TRUE, Node::FALSE));
         }
-        let present = self.unknown(Unknown::Present(self.model.class_of(actor), Context::default()))?;
+        let present = match instance.is_always_present(actor) {
+            true => Node::TRUE,
+            false => self.unknown(Unknown::Present(self.model.class_of(actor), Context::default()))?,
+        };
         if present == Node::FALSE || !instance.controls.controlled().contains(actor) {
             return Ok((present, Node::FALSE));
         }
         let context = self.compiler.environments.read_by(frame.context, Side::System);
-        let cell = ActorId(instance.cells.containing(actor).start);
-        Ok((present, self.unknown(Unknown::Controlled(cell, context))?))
+        let controlled = match instance.controls.over(actor) {
+            &[control] => Unknown::Control(control, context),
+            _ => Unknown::Controlled(ActorId(instance.cells.containing(actor).start), context),
+        };
+        Ok((present, self.unknown(controlled)?))
     }
 
     /// Leaves out the principals that cannot be members, so that `everyone` costs what the outcome's cone does.
@@ -102,7 +108,11 @@ impl Grounder<'_, '_> {
     pub(super) fn quorum(&mut self, set: SetId, need: fn(&ActorSet) -> usize, frame: &Frame) -> Result<Node, Halt> {
         let members = self.members(set, frame)?;
         let need = need(&members);
-        if need == 1 && frame.chosen.is_empty() && frame.parties.is_none() && self.instance.indirect().is_empty() {
+        let is_plain = frame.parties.is_none() && !self.instance.indirect().overlaps(&members);
+        if let Some(each) = self.compiler.extreme.filter(|_| is_plain) {
+            return Ok(Node::constant(need <= if each == Node::TRUE { members.len() } else { 0 }));
+        }
+        if need == 1 && frame.chosen.is_empty() && is_plain {
             // Large models are mostly this.
             self.meter.tick(members.len() / 4)?;
             let operands: Vec<Node> = members.iter().map(|actor| self.principal(actor)).collect();

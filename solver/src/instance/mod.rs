@@ -42,6 +42,8 @@ pub(crate) struct Structure {
     orbits: OnceLock<Orbits>,
     /// Those that are controlled or not always present, and so do not simply act by taking part.
     indirect: ActorSet,
+    /// Those that are present in some states only.
+    conditional: ActorSet,
 }
 
 pub(crate) struct Instance {
@@ -57,8 +59,14 @@ impl Structure {
         let controls = Controls::new(&model, &membership, meter)?;
         let special = model.classes.items().iter().filter(|class| class.is_role || class.when.is_some());
         let indirect = ActorSet::from_ranges(special.map(|class| class.actors.clone())).union(controls.controlled());
-        let (cells, routes) = (Cells::new(&model), Routes::new(&model));
-        Ok(Arc::new(Structure { model, membership, controls, cells, routes, orbits: OnceLock::new(), indirect }))
+        let conditional = model.classes.items().iter().filter(|class| class.when.is_some());
+        let conditional = ActorSet::from_ranges(conditional.map(|class| class.actors.clone()));
+        let (cells, routes, orbits) = (Cells::new(&model), Routes::new(&model), OnceLock::new());
+        Ok(Arc::new(Structure { model, membership, controls, cells, routes, orbits, indirect, conditional }))
+    }
+
+    pub(crate) fn is_always_present(&self, actor: ActorId) -> bool {
+        !self.conditional.contains(actor)
     }
 
     fn orbits(&self) -> &Orbits {

@@ -3,6 +3,7 @@
 pub(crate) mod amounts;
 mod expressions;
 pub(crate) mod shapes;
+pub(crate) mod wide;
 
 pub(crate) use expressions::Expressions;
 

@@ -108,31 +108,33 @@ fn completing(core: &Core, inputs: &[Node]) -> Vec<Node> {
     for term in core.circuit.operands(core.root).iter().map(|operand| flat_members(core.circuit, operand)) {
         by_size.get_mut(term.len()).into_iter().for_each(|terms| terms.push(term));
     }
-    let terms: Vec<&[Node]> = by_size.into_iter().flatten().take(TERMS_PER_INPUT * inputs.len()).collect();
     let ranks: HashMap<Node, usize> = inputs.iter().copied().zip(0..).collect();
+    let ranked = |term: &[Node]| term.iter().map(|input| ranks[input]).collect();
+    let terms: Vec<Vec<usize>> =
+        by_size.into_iter().flatten().take(TERMS_PER_INPUT * inputs.len()).map(ranked).collect();
     let mut holders = vec![Vec::new(); inputs.len()];
     for (number, term) in terms.iter().enumerate() {
-        term.iter().for_each(|input| holders[ranks[input]].push(number));
+        term.iter().for_each(|&rank| holders[rank].push(number));
     }
-    let mut lacking: Vec<usize> = terms.iter().map(|term| term.len()).collect();
-    // `None` once it is placed.
-    let mut scores = vec![Some(0u64); inputs.len()];
+    let mut lacking: Vec<usize> = terms.iter().map(Vec::len).collect();
+    let (mut scores, mut is_placed) = (vec![0u64; inputs.len()], vec![false; inputs.len()]);
     let mut open: BinaryHeap<_> = (0..inputs.len()).map(|rank| (0, Reverse(rank))).collect();
-    let mut placed = Vec::new();
+    let (mut placed, mut raised, mut raised_by) = (Vec::new(), Vec::new(), vec![usize::MAX; inputs.len()]);
     while let Some((_, Reverse(rank))) = open.pop() {
-        if scores[rank].take().is_none() {
+        if std::mem::replace(&mut is_placed[rank], true) {
             continue;
         }
         placed.push(inputs[rank]);
         for &term in &holders[rank] {
             lacking[term] -= 1;
-            for other in terms[term].iter().map(|input| ranks[input]) {
-                if let Some(score) = &mut scores[other] {
-                    *score += 1 << (LARGEST_TERM - lacking[term]);
-                    open.push((*score, Reverse(other)));
+            for &other in &terms[term] {
+                scores[other] += 1 << (LARGEST_TERM - lacking[term]);
+                if std::mem::replace(&mut raised_by[other], rank) != rank {
+                    raised.push(other);
                 }
             }
         }
+        open.extend(raised.drain(..).filter(|&other| !is_placed[other]).map(|other| (scores[other], Reverse(other))));
     }
     placed
 }
