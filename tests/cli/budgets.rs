@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{on, spawn};
 
 /// Grounding `endless` would instantiate a stage for each of 2^60 sets.
-fn endless() -> String {
+pub(crate) fn endless() -> String {
     let stages = (1..=60).map(|n| format!("stage s{n}(s) = s{0}(s) and s{0}(s except x[{n}])\n", n + 1));
     format!(
         "principal x[70]\n{}stage s61(s) = any s

@@ -59,9 +59,9 @@ fn junit_has_a_case_for_each_verdict() {
 
 #[test]
 fn an_undecided_claim_is_no_pass() {
-    let hard = "principal t[40]\nstage r(s) = s in {} or some p in s { r(s except p) }\noutcome x = r(t)\nassert n: x needs t[1]";
-    assert!(on(hard, "prove - --format junit --timeout 0.3").exits(3).stdout.contains(r#"errors="1""#));
-    let log = on(hard, "prove - --format sarif --timeout 0.3").exits(3).json();
+    let hard = &crate::budgets::endless();
+    assert!(on(hard, "prove - open --format junit --timeout 0.3").exits(3).stdout.contains(r#"errors="1""#));
+    let log = on(hard, "prove - open --format sarif --timeout 0.3").exits(3).json();
     assert_eq!(log["runs"][0]["invocations"][0]["executionSuccessful"], false);
 }
 
