@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -55,11 +56,13 @@ class Program:
             sink = subprocess.DEVNULL if "--all" in arguments else output
             start = time.perf_counter()
             process = subprocess.Popen(command, cwd=self.folder, stdout=sink, stderr=subprocess.DEVNULL)
-            alarm = threading.Timer(limit, process.kill)
+            alarm = threading.Timer(limit, os.kill, (process.pid, signal.SIGKILL))
             alarm.start()
-            _, status, usage = os.wait4(process.pid, 0)
+            os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
             seconds = time.perf_counter() - start
             alarm.cancel()
+            alarm.join()
+            _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
             output.seek(0)
             return Run(seconds, usage.ru_maxrss / 1024, process.returncode in (0, 1), output.read())

@@ -167,3 +167,17 @@ fn stats_name_the_runners_and_leave_the_answer_alone() {
         "{rows:?}"
     );
 }
+
+#[test]
+fn a_runner_that_lacks_memory_drops_out_and_the_others_finish() {
+    let analysis = |budget: &authlens::Budget| {
+        let model = authlens::Model::parse("choices.auth", &irregular_choices(44, 70)).unwrap();
+        model.analyze(&authlens::Scenario::default(), budget).unwrap()
+    };
+    let (stats, roomy) = (authlens::Stats::default(), authlens::Budget::default());
+    let tight = authlens::Budget::default().memory_limit(200_000).record_in(&stats);
+    let count = |budget| analysis(budget).count("x", &authlens::Query::default()).unwrap().to_string();
+    assert_eq!(count(&tight), count(&roomy));
+    let stats = stats.to_string();
+    assert!(stats.lines().any(|row| row.starts_with("zdd") && !row.ends_with(" 0")), "{stats}");
+}

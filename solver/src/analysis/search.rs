@@ -17,7 +17,7 @@ use crate::reduce::Quantifier;
 /// The work that a list with a limit spends on its count: about two seconds.
 pub(super) const ALLOWANCE: u64 = 70_000_000;
 /// Whoever asks for one set wants a smallest, and should not wait for all the others.
-const ALLOWANCE_FOR_ONE: u64 = ALLOWANCE / 24;
+const ALLOWANCE_FOR_ONE: u64 = ALLOWANCE / 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {

@@ -14,7 +14,7 @@ use crate::plan::{Engine, Goal, Plan, Way, first_to_finish};
 use crate::reduce::{Module, Quantifier, simplify};
 
 /// Enough for most families, so that no other way is tried.
-const FIRST_TURN: u64 = 1 << 18;
+const FIRST_TURN: u64 = 1 << 16;
 /// For each node and edge, what reducing a circuit takes.
 const STEPS_TO_REDUCE: u64 = 16;
 

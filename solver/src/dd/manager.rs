@@ -32,6 +32,7 @@ pub(super) enum Op {
     Join,
     NonSupersets,
     Within,
+    PastBlock,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -5,6 +5,11 @@ use super::manager::{Branch, Key, Manager, ONE, Op, Ref, ZERO};
 use crate::budget::Meter;
 use crate::error::Halt;
 
+/// Levels are skipped in nested blocks, each `1 << BLOCK_BITS` times as large, from this distance on. Tests skip
+/// early, since their diagrams are small.
+const FAR: u32 = if cfg!(test) { 1 } else { 256 };
+const BLOCK_BITS: u32 = if cfg!(test) { 1 } else { 4 };
+
 /// What each level costs, and the cheapest and dearest set of each node so far.
 pub(crate) struct Costs {
     pub(super) by_level: Vec<u32>,
@@ -50,17 +55,47 @@ impl Manager {
         if (low, high) == (old.low, old.high) { Ok(f) } else { self.zdd(old.level, low, high, meter) }
     }
 
+    /// The sets of `g` that hold nothing above `level`.
+    #[inline(always)]
+    fn without_above(&mut self, mut g: Ref, level: u32) -> (Ref, Branch) {
+        let mut branch = self.at(g);
+        while branch.level < level {
+            g = if level - branch.level > FAR { self.skip(g, level) } else { branch.low };
+            branch = self.at(g);
+        }
+        (g, branch)
+    }
+
+    /// Passes the largest block of levels that holds `g` and not `level`. A union of many small families is a long
+    /// chain of low sides, which would otherwise be walked for each of their sets.
+    #[inline(never)]
+    fn skip(&mut self, g: Ref, level: u32) -> Ref {
+        self.past_block(g, (self.at(g).level ^ level).ilog2() / BLOCK_BITS * BLOCK_BITS)
+    }
+
+    /// The first node on the low sides of `g` that lies past its block of `1 << bits` levels.
+    fn past_block(&mut self, g: Ref, bits: u32) -> Ref {
+        let Branch { level, low, .. } = self.at(g);
+        if (self.at(low).level ^ level) >> bits != 0 {
+            return low;
+        }
+        let key = Key::new(Op::PastBlock, g, ZERO).capped(bits);
+        self.cached(key).unwrap_or_else(|| {
+            let mut next = low;
+            while (self.at(next).level ^ level) >> bits == 0 {
+                next = self.past_block(next, bits - BLOCK_BITS);
+            }
+            self.remember(key, next)
+        })
+    }
+
     /// The sets of `f` that are not in `g`.
-    pub(crate) fn difference(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+    pub(crate) fn difference(&mut self, f: Ref, g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
         if f <= ONE {
             return Ok(if f == g { ZERO } else { f });
         }
         let left = self.at(f);
-        let mut right = self.at(g);
-        while right.level < left.level {
-            g = right.low;
-            right = self.at(g);
-        }
+        let (g, right) = self.without_above(g, left.level);
         if g <= ONE || f == g {
             return Ok(if f == g { ZERO } else { f });
         }
@@ -80,16 +115,12 @@ impl Manager {
     }
 
     /// The sets of `f` that hold no set of `g`.
-    pub(crate) fn non_supersets(&mut self, f: Ref, mut g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+    pub(crate) fn non_supersets(&mut self, f: Ref, g: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
         if f <= ONE {
             return Ok(if g == ONE { ZERO } else { f });
         }
         let left = self.at(f);
-        let mut right = self.at(g);
-        while right.level < left.level {
-            g = right.low;
-            right = self.at(g);
-        }
+        let (g, right) = self.without_above(g, left.level);
         if g <= ONE || f == g {
             return Ok(if g == ZERO { f } else { ZERO });
         }

@@ -51,7 +51,8 @@ impl SetFamilies {
             while let Some(set) = cursor.next(self) {
                 found.push(set.to_vec());
                 reservation.grow(size_of::<Vec<u32>>() + size_of_val(set));
-                meter.tick(16).inspect_err(|_| found.truncate(limit))?;
+                let went_on = meter.tick(16).and_then(|()| leave_room_to_show(found, limit, meter));
+                went_on.inspect_err(|_| found.truncate(limit))?;
             }
             sort_sets(found);
             found.truncate(limit);
@@ -63,8 +64,20 @@ impl SetFamilies {
                 Some(set) if set.len() <= cap as usize => found.push(set.to_vec()),
                 _ => break,
             }
+            leave_room_to_show(found, limit, ranker.meter)?;
         }
         Ok(())
+    }
+}
+
+/// Listed sets get witnesses and become text, which takes several times their own memory. That must fit too.
+fn leave_room_to_show(found: &[Vec<u32>], limit: usize, meter: &Meter) -> Result<(), Halt> {
+    const SETS_BETWEEN_CHECKS: usize = 1 << 10;
+    const BYTES_PER_SET: usize = 192;
+    const BYTES_PER_MEMBER: usize = 24;
+    match found.last().filter(|_| found.len().is_multiple_of(SETS_BETWEEN_CHECKS)) {
+        Some(last) => meter.reserve(found.len().min(limit) * (BYTES_PER_SET + BYTES_PER_MEMBER * last.len())),
+        None => Ok(()),
     }
 }
 
