@@ -2,13 +2,15 @@
 
 use std::collections::VecDeque;
 use std::panic::resume_unwind;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::thread;
 
 use crate::error::Halt;
 
 const CHUNK_BYTES: usize = 64 << 10;
-const CHUNKS_AHEAD: usize = 16;
+/// Waking the thread that writes is slow, so it is sent more at once.
+const QUEUED_CHUNK_BYTES: usize = 1 << 20;
+const CHUNKS_AHEAD: usize = 4;
 
 /// Some output, and what its writer does next.
 type Chunk = (Vec<u8>, Then);
@@ -22,7 +24,8 @@ enum Then {
 
 enum Sink<'w> {
     Direct(&'w mut dyn FnMut(&[u8]) -> bool),
-    Queued(SyncSender<Chunk>),
+    /// The buffers come back, since fresh pages cost more than filling them.
+    Queued(SyncSender<Chunk>, Receiver<Vec<u8>>),
 }
 
 /// One of several writers that take turns, in a ring, to add to one stream.
@@ -36,7 +39,8 @@ pub(crate) struct Producer<'w> {
 impl Producer<'_> {
     #[inline]
     pub(crate) fn pass_on_if_full(&mut self) -> Result<(), Halt> {
-        if self.buffer.len() >= CHUNK_BYTES { self.pass_on(Then::GoesOn) } else { Ok(()) }
+        let full = if self.producers > 1 { QUEUED_CHUNK_BYTES } else { CHUNK_BYTES };
+        if self.buffer.len() >= full { self.pass_on(Then::GoesOn) } else { Ok(()) }
     }
 
     pub(crate) fn end_turn(&mut self) -> Result<(), Halt> {
@@ -46,8 +50,8 @@ impl Producer<'_> {
     fn pass_on(&mut self, then: Then) -> Result<(), Halt> {
         let taken = match &mut self.sink {
             Sink::Direct(write) => self.buffer.is_empty() || write(&self.buffer),
-            Sink::Queued(queue) => {
-                let next = Vec::with_capacity(self.buffer.capacity());
+            Sink::Queued(queue, written) => {
+                let next = written.try_recv().unwrap_or_else(|_| Vec::with_capacity(self.buffer.capacity()));
                 queue.send((std::mem::replace(&mut self.buffer, next), then)).is_ok()
             }
         };
@@ -73,10 +77,11 @@ pub(crate) fn in_turns<T: Send>(
     let threaded = (producers > 1).then(|| {
         thread::scope(|scope| {
             let start = |index| {
-                let (queue, chunks) = sync_channel(CHUNKS_AHEAD);
-                let job =
-                    move || Producer { index, producers, buffer: Vec::new(), sink: Sink::Queued(queue) }.run(produce);
-                thread::Builder::new().spawn_scoped(scope, job).ok().map(|handle| (chunks, handle))
+                let ((queue, chunks), (back, written)) = (sync_channel(CHUNKS_AHEAD), channel());
+                let job = move || {
+                    Producer { index, producers, buffer: Vec::new(), sink: Sink::Queued(queue, written) }.run(produce)
+                };
+                thread::Builder::new().spawn_scoped(scope, job).ok().map(|handle| ((chunks, back), handle))
             };
             let (queues, handles): (Vec<_>, Vec<_>) = (0..producers).map(start).collect::<Option<_>>()?;
             let drained = drain(queues, write);
@@ -92,16 +97,20 @@ pub(crate) fn in_turns<T: Send>(
     })
 }
 
-fn drain(queues: Vec<Receiver<Chunk>>, write: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Halt> {
+fn drain(queues: Vec<(Receiver<Chunk>, Sender<Vec<u8>>)>, write: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Halt> {
     let mut ring = VecDeque::from(queues);
-    while let Some(queue) = ring.front() {
-        match queue.recv() {
-            Ok((bytes, _)) if !bytes.is_empty() && !write(&bytes) => return Err(Halt::Closed),
-            Ok((_, Then::GoesOn)) => {}
-            Ok((_, Then::EndsTurn)) => ring.rotate_left(1),
-            Ok((_, Then::Finishes)) => drop(ring.pop_front()),
-            // Its thread has panicked. Closing the queues ends the others.
-            Err(_) => return Err(Halt::Closed),
+    while let Some((queue, back)) = ring.front() {
+        // If its thread has panicked, closing the queues ends the others.
+        let (bytes, then) = queue.recv().map_err(|_| Halt::Closed)?;
+        if !bytes.is_empty() && !write(&bytes) {
+            return Err(Halt::Closed);
+        }
+        // A producer that has finished needs no buffer.
+        let _ = back.send(bytes);
+        match then {
+            Then::GoesOn => {}
+            Then::EndsTurn => ring.rotate_left(1),
+            Then::Finishes => drop(ring.pop_front()),
         }
     }
     Ok(())

@@ -22,7 +22,7 @@ use crate::engine::Core;
 use crate::engine::search::Search;
 use crate::error::Halt;
 use crate::family::{SetFamilies, SetFamily};
-use crate::reduce::{Module, Modules, Quantifier, Quotient, caps, simplify};
+use crate::reduce::{Module, Modules, Quantifier, Quotient, caps, expand_votes, simplify};
 use race::Winner;
 
 const LARGE_CLASS: usize = 64;
@@ -119,13 +119,14 @@ impl Planner {
 
     fn core(
         &mut self,
-        circuit: Circuit<Module>,
+        mut circuit: Circuit<Module>,
         root: Node,
         leaves: &[SetFamily],
         goal: Goal,
         meter: &mut Meter,
     ) -> Result<SetFamily, Halt> {
         let (Plan { engine, quantifier, cap }, budget) = (self.plan, meter.budget());
+        let root = expand_votes(&mut circuit, root, meter)?;
         // Tokens cost more than members in a threshold, so they must be far fewer. One large class does no harm.
         let has_exception = Cell::new(false);
         let is_worthwhile = |size, tokens| 2 * tokens <= size || size >= LARGE_CLASS && !has_exception.replace(true);

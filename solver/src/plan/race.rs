@@ -28,8 +28,8 @@ const OUTSIDER: f64 = 1.0 / 24.0;
 /// The part of the search's estimate that the diagrams get first, if there are many edges for each variable. A
 /// diagram is then small only if the edges have a structure, and in that case it is very small.
 const PATIENCE_WITH_MANY_EDGES: f64 = 1.0 / 24.0;
+/// The same if there are no more edges than variables, and they hold at most half of them on average.
 const PATIENCE_WITH_FEW_EDGES: f64 = 1.0 / 3.0;
-const FEW_EDGES_PER_VARIABLE: usize = 1;
 /// A stream starts after about two seconds at the latest.
 const LONGEST_WAIT_FOR_A_STREAM: f64 = 7e7;
 /// The estimate of SAT is only a lower bound, so it gets a modest share, which fades after so many sets. SAT often
@@ -181,8 +181,8 @@ impl<'c> Race<'c> {
 
     /// The steps that the diagrams get before a search of this estimate leads.
     fn patience(&self, estimate: f64) -> f64 {
-        let has_few_edges =
-            self.core.circuit.operands(self.core.root).len() <= FEW_EDGES_PER_VARIABLE * self.core.variables.len();
+        let (edges, variables) = (self.core.circuit.operands(self.core.root).len(), self.core.variables.len());
+        let has_few_edges = edges <= variables && self.core.size <= edges * variables / 2;
         let steps = estimate * if has_few_edges { PATIENCE_WITH_FEW_EDGES } else { PATIENCE_WITH_MANY_EDGES };
         if self.goal == Goal::Stream { steps.min(LONGEST_WAIT_FOR_A_STREAM) } else { steps }
     }

@@ -8,6 +8,7 @@ mod merge;
 mod module;
 mod modules;
 mod symmetry;
+mod terms;
 mod twins;
 
 pub(crate) use caps::caps;
@@ -15,6 +16,7 @@ pub(crate) use merge::simplify;
 pub(crate) use module::Module;
 pub(crate) use modules::Modules;
 pub(crate) use symmetry::{Quotient, Token};
+pub(crate) use terms::expand_votes;
 
 /// What a set must achieve about the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
