@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times authlens beside SCRAM and clingo, checks that they agree, and prints the tables of the performance page.
+"""Times authlens beside SCRAM and clingo, checks that they agree, and prints a table for each part.
 
     benches/compare.py ARALIA_FOLDER [count] [shuffled] [list] [clingo] [scale] [models]
 

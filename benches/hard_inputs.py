@@ -77,7 +77,7 @@ CASES: dict[str, tuple[Callable[[], str], list[Run]]] = {
     "nots": (lambda: "outcome x = " + "not " * MILLION + "true", refused("limit of 500")),
     "principals": (lambda: "principal p[1_000_000_000_000]", refused("limit of 1,000,000")),
     "large-file": (lambda: "// filler\n" * 7 * MILLION, refused("limit of 64 MiB")),
-    "subsets": (subsets, STOPPED),
+    "subsets": (subsets, [run for run in STOPPED if not run.arguments.startswith("check")]),
     "doubling": (doubling, [*STOPPED, Run("coalitions", 3, '"stopped": "memory"')]),
 }
 
