@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use authlens_api::resolved::{
-    ActorSet, Analysis, Budget, Error, Query, Scenario, Validated, disk_loader, group_members,
+    ActorSet, Analysis, Budget, Error, Query, Scenario, Validated, disk_loader, read_members,
 };
 use authlens_grammar::model::{ActorId, Id, OutcomeId};
 use authlens_grammar::{Extras, Root};
@@ -37,7 +37,9 @@ impl Solved {
         let reviewers = model.groups.iter().find(|(_, group)| group.name.text == "reviewers");
         Ok(Solved {
             people: ActorSet::from_ranges(users.map(|class| class.actors.clone())),
-            reviewers: reviewers.map_or(Ok(ActorSet::default()), |(group, _)| group_members(&model, group, budget))?,
+            reviewers: reviewers.map_or(Ok(ActorSet::default()), |(group, _)| {
+                read_members(&model, budget, |reader| reader.group(group))
+            })?,
             outcomes: model.outcomes.iter().map(|(id, outcome)| (outcome.name.text.clone(), id)).collect(),
             analysis: Validated::new(&Arc::new(model), budget)?
                 .analyze(&Scenario { config: Id::new(0), overrides: Vec::new() }, budget.clone())?,

@@ -15,13 +15,14 @@ use crate::words::changes::{claim_word, outcome_name, word};
 #[must_use]
 pub struct DiffOptions {
     limit: usize,
+    max_size: Option<usize>,
     measures: bool,
     pub(crate) renames: Vec<(String, String)>,
 }
 
 impl Default for DiffOptions {
     fn default() -> Self {
-        Self { limit: 5, measures: true, renames: Vec::new() }
+        Self { limit: 5, max_size: None, measures: true, renames: Vec::new() }
     }
 }
 
@@ -29,6 +30,11 @@ impl DiffOptions {
     /// Keeps at most this many gained, and this many lost, coalitions of each outcome. The default is 5.
     pub fn limit(self, limit: usize) -> Self {
         Self { limit, ..self }
+    }
+
+    /// Only gained and lost coalitions of at most this many members count.
+    pub fn max_size(self, size: usize) -> Self {
+        Self { max_size: Some(size), ..self }
     }
 
     /// Leaves the measures out of the JSON. They can take longer than the comparison.
@@ -70,7 +76,11 @@ impl Diff {
     ) -> Result<(Self, Option<Stopped>), Error> {
         let (models, configs) = (sides.map(Analysis::model), configs.map(Some));
         let scenarios = [sides.map(|side| Some(Ok(side)))];
-        let comparison = Comparison::new(models, &scenarios, options.limit)?;
+        let comparison = Comparison::new(
+            models,
+            &scenarios,
+            authlens_solver::diff::Limit { listed: options.limit, max_size: options.max_size },
+        )?;
         let (outcomes, smallest) = (&comparison.outcomes[0], smallest_sets(&scenarios[0], &comparison.outcomes[0])?);
         let mut stopped = comparison.stopped().or_else(|| smallest.iter().find_map(smallest_stopped));
 

@@ -12,6 +12,7 @@ use crate::json::{self, Document};
 pub struct FixOptions {
     pub(crate) only: Vec<String>,
     pub(crate) keep: Vec<String>,
+    pub(crate) revoke: Option<String>,
 }
 
 impl FixOptions {
@@ -24,6 +25,12 @@ impl FixOptions {
     /// Does not change this setting.
     pub fn keep(mut self, setting: impl Into<String>) -> Self {
         self.keep.push(setting.into());
+        self
+    }
+
+    /// Looks for the fewest rows of this table to delete, and changes no setting.
+    pub fn revoke(mut self, table: impl Into<String>) -> Self {
+        self.revoke = Some(table.into());
         self
     }
 }
@@ -41,6 +48,7 @@ pub struct Repair {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
     changes: Vec<(String, String)>,
+    revoked: Vec<(String, usize)>,
     system_authority: Option<f64>,
     vacuous: Vec<String>,
     unrealizable: Vec<String>,
@@ -55,6 +63,7 @@ impl Repair {
         };
         let fixes = repair.fixes.iter().map(|fix| Fix {
             changes: fix.changes.iter().map(change).collect(),
+            revoked: json::fix::revoked(model, fix).map(|(table, line)| (table.to_owned(), line)).collect(),
             system_authority: fix.system_authority,
             vacuous: assertions(&fix.vacuous),
             unrealizable: fix.unrealizable.iter().map(|&id| model.outcomes[id].name.text.clone()).collect(),
@@ -94,6 +103,11 @@ impl Fix {
     /// Each setting with its new value, as [`Scenario::set`](crate::Scenario::set) takes them.
     pub fn changes(&self) -> impl Iterator<Item = (&str, &str)> {
         self.changes.iter().map(|(setting, value)| (setting.as_str(), value.as_str()))
+    }
+
+    /// Each row to delete: its table, and its line in that table's file.
+    pub fn revoked(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.revoked.iter().map(|(table, line)| (table.as_str(), *line))
     }
 
     /// The System Authority after the changes.

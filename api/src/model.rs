@@ -1,6 +1,6 @@
 //! Loading a model.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -24,18 +24,27 @@ pub struct Model {
 impl Model {
     /// Reads the model in a file. Its imports are relative to that file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::read(Root::Path(path.as_ref().to_owned()), &disk_loader())
+        Self::read(Root::Path(path.as_ref().to_owned()), &disk_loader(), &[])
     }
 
-    /// Like [`load`](Self::load), but each file, imports included, comes from `read` and never from the disk.
+    /// Like [`load`](Self::load), with other files for the tables of these names.
+    pub fn load_with_tables(
+        path: impl AsRef<Path>,
+        tables: impl IntoIterator<Item = (impl Into<String>, impl Into<PathBuf>)>,
+    ) -> Result<Self, Error> {
+        let tables: Vec<_> = tables.into_iter().map(|(name, file)| (name.into(), file.into())).collect();
+        Self::read(Root::Path(path.as_ref().to_owned()), &disk_loader(), &tables)
+    }
+
+    /// Like [`load`](Self::load), but each file, imports and tables included, comes from `read` and never from the disk.
     /// The standard library is not asked for.
     pub fn load_with(path: impl AsRef<Path>, read: impl Fn(&Path) -> io::Result<Vec<u8>>) -> Result<Self, Error> {
-        Self::read(Root::Path(path.as_ref().to_owned()), &CallersLoader(read))
+        Self::read(Root::Path(path.as_ref().to_owned()), &CallersLoader(read), &[])
     }
 
     /// Reads a model from text. Errors call it `name`, and its imports are relative to the working directory.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        Self::read(Root::Text { name: name.to_owned(), bytes: text.into() }, &disk_loader())
+        Self::read(Root::Text { name: name.to_owned(), bytes: text.into() }, &disk_loader(), &[])
     }
 
     /// Prepares one configuration for questions.
@@ -67,6 +76,15 @@ impl Model {
         self.names.model.assertions.items().iter().map(|assertion| assertion.name.text.as_str())
     }
 
+    /// The names of the members of the families of this name, outcomes first.
+    pub fn family(&self, name: &str) -> impl Iterator<Item = &str> {
+        let (names, model) = (&self.names, &self.names.model);
+        let outcomes = names.outcomes(name).into_iter().flatten().map(|id| &model.outcomes[id]);
+        let assertions = names.assertions(name).into_iter().flatten().map(|id| &model.assertions[id]);
+        let members = outcomes.map(|it| (it.family, &it.name)).chain(assertions.map(|it| (it.family, &it.name)));
+        members.filter_map(|(family, name)| family.map(|_| name.text.as_str()))
+    }
+
     /// The names of the principals, each instance by itself, in declaration order.
     pub fn principals(&self) -> impl Iterator<Item = String> {
         let model = &self.names.model;
@@ -74,9 +92,9 @@ impl Model {
         classes.flat_map(|class| class.actors.clone()).map(|number| model.actor_name(ActorId(number)))
     }
 
-    fn read(root: Root, loader: &dyn Loader) -> Result<Self, Error> {
+    fn read(root: Root, loader: &dyn Loader, tables: &[(String, PathBuf)]) -> Result<Self, Error> {
         catch_bugs(|| {
-            let program = authlens_grammar::read(root, loader);
+            let program = authlens_grammar::read_with_tables(root, loader, tables);
             let names = Directory::checked(&program, &Extras::default()).map_err(Error::invalid)?;
             Ok(Self { program: Arc::new(program), names })
         })

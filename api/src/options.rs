@@ -112,6 +112,8 @@ pub struct Query {
     pub(crate) max_size: Option<usize>,
     pub(crate) with: Vec<String>,
     pub(crate) without: Vec<String>,
+    pub(crate) assumed: Vec<String>,
+    pub(crate) merges: bool,
 }
 
 impl Query {
@@ -139,6 +141,17 @@ impl Query {
     /// Only sets with no member of this principal, class or group.
     pub fn without(mut self, name: impl Into<String>) -> Self {
         self.without.push(name.into());
+        self
+    }
+
+    /// In patterns, counts the principals whom the outcome cannot tell apart as one class.
+    pub fn merge(self) -> Self {
+        Self { merges: true, ..self }
+    }
+
+    /// Takes this principal, class or group as part of every coalition, and lists the others. Not for blockers.
+    pub fn assume(mut self, name: impl Into<String>) -> Self {
+        self.assumed.push(name.into());
         self
     }
 }

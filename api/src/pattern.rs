@@ -1,6 +1,9 @@
 //! Minimal sets that differ only in which members of a class they hold.
 
+use std::collections::BTreeMap;
+
 use authlens_grammar::Model;
+use authlens_grammar::model::ClassId;
 
 use crate::sets::Count;
 
@@ -12,10 +15,14 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub(crate) fn new(model: &Model, pattern: &authlens_solver::Pattern) -> Self {
+    pub(crate) fn new(model: &Model, merged: &BTreeMap<ClassId, String>, pattern: &authlens_solver::Pattern) -> Self {
         let members = pattern.members.iter();
         Self {
-            members: members.map(|&(class, count)| (model.classes[class].name.text.clone(), count as usize)).collect(),
+            members: members
+                .map(|&(class, count)| {
+                    (merged.get(&class).unwrap_or(&model.classes[class].name.text).clone(), count as usize)
+                })
+                .collect(),
             count: Count(pattern.count.clone()),
         }
     }

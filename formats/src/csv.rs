@@ -1,14 +1,14 @@
 //! `--format csv`.
 
 use authlens_api::resolved::{Listing, Profile, Witness};
-use authlens_api::words::actor_label;
+use authlens_api::words::{actor_label, label};
 use authlens_grammar::printable;
 
 use crate::profile::{Summary, score_matrix};
 use crate::sets::{Answer, Request, SetsFormat, Stream, Subject, condition, pattern_size};
 
 /// Rows of cells, each ending in a line feed.
-fn records<Row: IntoIterator<Item: AsRef<str>>>(rows: impl IntoIterator<Item = Row>) -> Vec<u8> {
+pub(crate) fn records<Row: IntoIterator<Item: AsRef<str>>>(rows: impl IntoIterator<Item = Row>) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     for row in rows {
         // Writing to memory cannot fail, and a flexible writer takes a row of any length.
@@ -53,6 +53,10 @@ impl<'a> Sets<'a> {
     fn reason(&self, witness: Option<&Witness>) -> [String; 2] {
         let model = self.0.model;
         let route = witness.and_then(|witness| witness.route).map(|route| model.routes[route].name.text.clone());
+        let all = witness.and_then(|witness| witness.routes.as_ref());
+        let route = all
+            .map(|all| all.iter().map(|&route| label(&model.routes[route].name.text)).collect::<Vec<_>>().join(" "))
+            .or(route);
         [route, witness.map(|witness| condition(model, &witness.matters))].map(Option::unwrap_or_default)
     }
 
@@ -62,7 +66,9 @@ impl<'a> Sets<'a> {
         if self.0.patterns {
             let patterns = patterns.iter().flatten().take(self.0.patterns_shown);
             patterns
-                .map(|each| (pattern_size(each) as usize, vec![self.0.pattern(each), each.count.to_string()]))
+                .map(|each| {
+                    (pattern_size(each) as usize, vec![self.0.pattern(&answer.listing, each), each.count.to_string()])
+                })
                 .collect()
         } else if self.0.only_counts {
             let by_size = counts.iter().flat_map(|counts| &counts.by_size);

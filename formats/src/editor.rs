@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use authlens_api::resolved::{Decision, Listing, Verdict};
-use authlens_api::words::{counted, label};
+use authlens_api::words::{counted, grouped, label};
 use authlens_grammar::index::Declaration;
-use authlens_grammar::model::ConfigId;
+use authlens_grammar::model::{ConfigId, FamilyId};
 use authlens_grammar::{Diagnostic, Model, Sources, Span, printable};
 
 use crate::markdown;
@@ -58,6 +58,30 @@ pub fn coalitions(model: &Model, mut list: impl FnMut(ConfigId) -> Option<Listin
     let unshown = model.configs.len().saturating_sub(MOST_CONFIGS);
     lines.extend((unshown > 0).then(|| format!("and {}", counted(unshown, "more configuration"))));
     lines.join("\n")
+}
+
+/// How many members a family has, and the first few.
+pub fn family(model: &Model, family: FamilyId) -> String {
+    const SHOWN: usize = 5;
+    let family = &model.families[family];
+    let name = |member: u32| match family.is_of_outcomes {
+        true => &model.outcomes.items()[member as usize].name.text,
+        false => &model.assertions.items()[member as usize].name.text,
+    };
+    let names = family.members.clone().take(SHOWN).map(|member| format!("\n  {}", printable(name(member))));
+    counted(family.members.len(), "member") + &names.collect::<String>()
+}
+
+/// The label and the tooltip for all the members of a family, each with a decision for each configuration.
+pub fn family_verdicts(model: &Model, members: &[Vec<Decision>]) -> (String, String) {
+    let worst = |own: &[Decision]| own.iter().map(rank).min().unwrap_or(1);
+    let lowest = members.iter().map(|own| worst(own)).min().unwrap_or(1);
+    let alike: Vec<_> = members.iter().filter(|own| worst(own) == lowest).filter_map(|own| own.first()).collect();
+    let names = alike.iter().take(MOST_CONFIGS).map(|it| printable(&model.assertions[it.assertion].name.text));
+    (
+        format!("{} for {} of {}", WORDS[lowest], grouped(alike.len()), grouped(members.len())),
+        names.collect::<Vec<_>>().join("\n"),
+    )
 }
 
 /// A line for each configuration.

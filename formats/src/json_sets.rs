@@ -32,7 +32,7 @@ impl<'a> Sets<'a> {
         field(out, "complete", &listing.complete);
         match &listing.patterns {
             _ if !self.request.patterns => {}
-            Some(patterns) => list(out, "patterns", patterns, |pattern, out| self.pattern(pattern, out)),
+            Some(patterns) => list(out, "patterns", patterns, |pattern, out| self.pattern(listing, pattern, out)),
             None => field(out, "patterns", &Json::Null),
         }
     }
@@ -51,11 +51,15 @@ impl<'a> Sets<'a> {
         }
     }
 
-    fn pattern(&self, Pattern { members, count }: &Pattern, out: &mut Vec<u8>) {
+    fn pattern(&self, listing: &Listing, Pattern { members, count }: &Pattern, out: &mut Vec<u8>) {
         let classes = &self.request.model.classes;
         out.extend(object(
             "members",
-            &Pairs(|| members.iter().map(|&(class, count)| (&classes[class].name.text, count))),
+            &Pairs(|| {
+                members
+                    .iter()
+                    .map(|&(class, count)| (listing.merged.get(&class).unwrap_or(&classes[class].name.text), count))
+            }),
         ));
         field(out, "count", &count.to_string());
         out.push(b'}');
@@ -65,6 +69,13 @@ impl<'a> Sets<'a> {
         let Some(witness) = witness else { return append(out, &Json::Null) };
         out.extend(object("state", &self.states.of(&witness.state)));
         field(out, "route", &witness.route.map(|route| &self.request.model.routes[route].name.text));
+        if let Some(routes) = &witness.routes {
+            field(
+                out,
+                "routes",
+                &routes.iter().map(|&route| &self.request.model.routes[route].name.text).collect::<Vec<_>>(),
+            );
+        }
         out.push(b'}');
     }
 }

@@ -21,4 +21,5 @@ pub mod sarif;
 pub mod sets;
 pub mod table;
 pub mod text;
+pub mod verdict_rows;
 pub mod verdicts;

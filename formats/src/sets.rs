@@ -92,8 +92,11 @@ impl Request<'_> {
     }
 
     /// `1 teller + 1 manager + cfo`.
-    pub(crate) fn pattern(&self, pattern: &Pattern) -> String {
+    pub(crate) fn pattern(&self, listing: &Listing, pattern: &Pattern) -> String {
         let terms = pattern.members.iter().map(|&(class, count)| {
+            if let Some(name) = listing.merged.get(&class) {
+                return format!("{count} {}", if name.starts_with('{') { printable(name) } else { label(name) });
+            }
             let class = &self.model.classes[class];
             let name = label(&class.name.text);
             if class.indexed { format!("{count} {name}") } else { name.into_owned() }

@@ -13,12 +13,21 @@ pub trait VerdictsFormat {
     /// What can be written now. A format that needs totals first keeps it for the end.
     fn decision(&mut self, decision: &Decision) -> Option<Vec<u8>>;
 
+    /// Whether it would show why this claim fails.
+    fn explains(&self, _: &Decision) -> bool {
+        true
+    }
+
     fn finish(self: Box<Self>) -> Option<Vec<u8>>;
 }
 
 impl VerdictsFormat for json::Verdicts<'_> {
     fn decision(&mut self, decision: &Decision) -> Option<Vec<u8>> {
         Some(self.result(decision))
+    }
+
+    fn explains(&self, _: &Decision) -> bool {
+        false
     }
 
     fn finish(self: Box<Self>) -> Option<Vec<u8>> {

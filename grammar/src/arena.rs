@@ -72,6 +72,10 @@ impl<T> Arena<T> {
         &self.0
     }
 
+    pub fn into_items(self) -> Vec<T> {
+        self.0
+    }
+
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id<T>> + ExactSizeIterator + use<T> {
         (0..self.0.len() as u32).map(Id::new)
     }

@@ -68,6 +68,7 @@ pub type ExprId = Id<Expr>;
 pub type TermId = Id<Term>;
 pub type TypeId = Id<Type>;
 pub type ClaimId = Id<Claim>;
+pub type BindersId = Id<Binders>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
@@ -78,6 +79,9 @@ pub struct Tree {
     pub terms: Arena<Term>,
     pub types: Arena<Type>,
     pub claims: Arena<Claim>,
+    pub loops: Arena<Binders>,
+    pub binders: Lists<Binder>,
+    pub columns: Lists<Column>,
     pub operands: Lists<ExprId>,
     pub parts: Lists<TermId>,
     pub idents: Lists<Ident>,
@@ -95,7 +99,7 @@ pub struct Ident {
     pub extent: Extent,
 }
 
-/// A name where it is used: `name` or `alias.name`.
+/// A name where it is used: `name`, or `alias.name`, which is also how a cell is written.
 #[derive(Clone, Copy, Debug)]
 pub struct Ref {
     pub alias: Option<Symbol>,
@@ -123,7 +127,14 @@ pub enum DeclKind {
     },
     Group {
         name: Ident,
+        params: List<Param>,
         set: TermId,
+    },
+    /// `path` includes the quotes.
+    Table {
+        name: Ident,
+        path: Extent,
+        columns: List<Column>,
     },
     Variable {
         kind: VariableKind,
@@ -149,6 +160,7 @@ pub enum DeclKind {
     },
     Outcome {
         name: Ident,
+        family: Option<BindersId>,
         weight: Option<Extent>,
         assigns: List<Assign>,
         body: Option<ExprId>,
@@ -156,9 +168,11 @@ pub enum DeclKind {
     Control {
         over: TermId,
         by: ExprId,
+        binders: Option<BindersId>,
     },
     Assert {
         name: Ident,
+        family: Option<BindersId>,
         claim: ClaimId,
     },
     /// The whole text of a `--given`.
@@ -172,6 +186,47 @@ pub struct Member {
     pub name: Ident,
     /// A size or an index past `u32::MAX` is stored as that, which no model may reach.
     pub size: Option<u32>,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    /// With the quotes. Without one, the name is the header.
+    pub header: Option<Extent>,
+    pub name: Ident,
+    pub ty: ColumnType,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ColumnType {
+    Unstated,
+    /// `text` and `member` are no keywords.
+    Named(Ident),
+    Actor {
+        is_role: bool,
+    },
+    /// With what an empty cell means.
+    Int(Option<u64>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Binders {
+    pub list: List<Binder>,
+    pub when: Option<ExprId>,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Binder {
+    pub name: Ident,
+    pub source: TermId,
+}
+
+/// An outcome, with the keys that name it in its family.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub name: Ref,
+    pub keys: List<TermId>,
     pub extent: Extent,
 }
 
@@ -204,7 +259,7 @@ pub struct Assign {
 #[derive(Clone, Copy, Debug)]
 pub struct Claim {
     /// `None` is `*`.
-    pub target: Option<Ref>,
+    pub target: Option<Target>,
     pub kind: ClaimKind,
     pub when: Option<ExprId>,
     pub extent: Extent,
@@ -282,6 +337,12 @@ pub enum TermKind {
     Everyone,
     Braces(List<TermId>),
     Paren(TermId),
-    /// Two or more: the first without the others.
+    /// Two or more: the first without the others, or within those that say so.
     Except(List<TermId>),
+    /// What follows `within` in such a list.
+    Within(TermId),
+    /// A string. The extent includes the quotes.
+    Text,
+    Call(Ref, List<TermId>),
+    Comprehension(TermId, BindersId),
 }

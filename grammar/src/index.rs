@@ -1,6 +1,6 @@
 //! Where each name of a program is declared and used, for editors. A program with errors has one too.
 
-use crate::model::{AssertionId, OutcomeId};
+use crate::model::{AssertionId, FamilyId, OutcomeId};
 use crate::source::{FileId, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -35,7 +35,8 @@ pub enum Kind {
     Config,
     Outcome(OutcomeId),
     Assertion(AssertionId),
-    /// A parameter or a `some` name.
+    Family(FamilyId),
+    /// A parameter, a `some` name, a binder or a column.
     Local,
     Alias,
     /// Values of one name pass from type to type, so all of them are in a sense one.

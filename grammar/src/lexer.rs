@@ -72,6 +72,12 @@ pub enum Token {
     #[token(">")] Greater,
     #[token(">=")] GreaterOrEqual,
 
+    /// These words are names, except where no name could stand.
+    For,
+    From,
+    Table,
+    Within,
+
     /// A name of ASCII characters.
     #[regex(r"[A-Za-z_][A-Za-z0-9_]*(-[A-Za-z0-9_]+)*")] Name,
     /// Any other name without backticks.
@@ -121,6 +127,7 @@ impl Token {
                 | Outcome
                 | Control
                 | Assert
+                | Table
         )
     }
 
@@ -136,6 +143,13 @@ impl Token {
         matches!(self, Token::Name | Token::WideName | Token::QuotedName)
     }
 
+    /// No name may follow it.
+    fn ends_operand(self) -> bool {
+        use Token::*;
+        let is_literal = matches!(self, True | False | Integer | Fraction | String);
+        is_literal || self.is_name() || self.closes() || matches!(self, Index | Everyone | Star | Bool | Int)
+    }
+
     /// Reported, and then read as white space.
     pub fn is_skipped(self) -> bool {
         matches!(self, Token::HashComment | Token::BlockComment | Token::Semicolon)
@@ -149,14 +163,19 @@ impl Token {
 /// A token between its first byte and the byte after its last.
 pub type Lexeme = (u32, Token, u32);
 
-pub struct Lexer<'a>(logos::Lexer<'a, Token>);
+#[derive(Clone)]
+pub struct Lexer<'a> {
+    words: logos::Lexer<'a, Token>,
+    /// `None` before the first token.
+    follows_operand: Option<bool>,
+}
 
 impl<'a> Lexer<'a> {
     /// `start` must be the start of a character.
     pub fn new(text: &'a str, start: u32) -> Self {
         let mut lexer = Token::lexer(text);
         lexer.bump(start as usize);
-        Self(lexer)
+        Self { words: lexer, follows_operand: None }
     }
 
     /// Lexes again from `start`, by Unicode's rules. `None` for white space.
@@ -164,34 +183,48 @@ impl<'a> Lexer<'a> {
     /// Keeping these rules out of the automaton keeps it small, and quick on ASCII.
     #[cold]
     fn wide(&mut self, start: usize) -> Option<Lexeme> {
-        let text = self.0.source();
+        let text = self.words.source();
         let rest = &text[start..];
         let first = rest.chars().next()?;
         let (token, length) = match plain_name_length(rest) {
             0 => (Token::Stray, first.len_utf8()),
             length => (Token::WideName, length),
         };
-        *self = Self::new(text, (start + length) as u32);
+        self.words = Self::new(text, (start + length) as u32).words;
         (!first.is_whitespace()).then_some((start as u32, token, (start + length) as u32))
     }
 
     /// Whether the word just read goes on with a character outside ASCII.
     fn word_continues(&self) -> bool {
-        let rest = self.0.remainder();
+        let rest = self.words.remainder();
         rest.strip_prefix('-').unwrap_or(rest).starts_with(unicode_ident::is_xid_continue)
     }
-}
 
-impl Iterator for Lexer<'_> {
-    type Item = Lexeme;
+    /// What a plain name is where no name could stand, or at the start.
+    #[cold]
+    fn contextual(&self) -> Token {
+        let is_heading = || {
+            let mut rest = Lexer { follows_operand: Some(false), ..self.clone() }.map(|lexeme| lexeme.1);
+            rest.next().is_some_and(Token::is_name) && rest.next() == Some(Token::From)
+        };
+        match (self.words.slice(), self.follows_operand) {
+            ("table", None) if is_heading() => Token::Table,
+            (_, None) => Token::Name,
+            ("for", _) => Token::For,
+            ("from", _) => Token::From,
+            ("table", _) => Token::Table,
+            ("within", _) => Token::Within,
+            _ => Token::Name,
+        }
+    }
 
     #[inline]
-    fn next(&mut self) -> Option<Lexeme> {
+    fn word(&mut self) -> Option<Lexeme> {
         loop {
-            let token = self.0.next()?;
-            let span = self.0.span();
+            let token = self.words.next()?;
+            let span = self.words.span();
             if let Ok(token) = token {
-                let is_suspect = matches!(self.0.source().as_bytes().get(span.end), Some(b'-' | 0x80..));
+                let is_suspect = matches!(self.words.source().as_bytes().get(span.end), Some(b'-' | 0x80..));
                 if !(is_suspect && (token == Token::Name || token.is_keyword()) && self.word_continues()) {
                     return Some((span.start as u32, token, span.end as u32));
                 }
@@ -200,5 +233,21 @@ impl Iterator for Lexer<'_> {
                 return Some(lexeme);
             }
         }
+    }
+}
+
+impl Iterator for Lexer<'_> {
+    type Item = Lexeme;
+
+    #[inline]
+    fn next(&mut self) -> Option<Lexeme> {
+        let (start, mut token, end) = self.word()?;
+        if token == Token::Name && self.follows_operand != Some(false) {
+            token = self.contextual();
+        }
+        if !token.is_skipped() {
+            self.follows_operand = Some(token.ends_operand());
+        }
+        Some((start, token, end))
     }
 }

@@ -5,9 +5,16 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
+
 pub use crate::arena::{Arena, Id};
 use crate::origin::Origin;
 use crate::source::{Sources, Span};
+pub use crate::table::{
+    Binder, Binders, BindersId, Binding, Cell, CellKind, Column, Family, FamilyId, Field, FieldId, Key, NOBODY, Owner,
+    Source, Table, TableId, Written,
+};
+use crate::walk::Piece;
 
 /// One principal or role. Actors are numbered in declaration order, a class's instances in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,6 +56,18 @@ pub struct Model {
     pub given: Vec<ExprId>,
     pub exprs: Arena<Expr>,
     pub sets: Arena<Set>,
+    pub tables: Arena<Table>,
+    pub fields: Arena<Field>,
+    pub binders: Arena<Binders>,
+    pub families: Arena<Family>,
+    /// What the members of families, and the controls of a `for`, were copied from. No answer reads these.
+    pub templates: Vec<Piece>,
+    /// The first spelling of each text.
+    pub texts: HashMap<Value, String>,
+    /// The strings that are compared with a column, and equal none of its cells.
+    pub unmatched_strings: Vec<(Span, FieldId)>,
+    /// The whole of each declaration, and each table's file with the declaration that reads it. Sorted.
+    pub declarations: Vec<(Span, Span)>,
 }
 
 /// What every named declaration has.
@@ -86,6 +105,8 @@ pub struct Class {
 #[derive(Clone, Debug)]
 pub struct Group {
     pub name: Name,
+    /// Sets and texts.
+    pub params: Vec<Param>,
     pub set: SetId,
 }
 
@@ -102,6 +123,8 @@ pub enum Type {
     /// Both ends are included. An `int` parameter is `0..10^18`.
     Range(u64, u64),
     Named(Vec<String>),
+    /// Of parameters and cells only. A value is a key of [`Model::texts`].
+    Text,
 }
 
 #[derive(Clone, Debug)]
@@ -150,6 +173,7 @@ pub struct Outcome {
     pub attributes: Vec<(VariableId, Value)>,
     /// `None`: any route.
     pub body: Option<ExprId>,
+    pub family: Option<FamilyId>,
 }
 
 #[derive(Clone, Debug)]
@@ -157,6 +181,8 @@ pub struct Control {
     pub span: Span,
     pub over: SetId,
     pub by: ExprId,
+    /// For one of the controls of a `for`.
+    pub binding: Option<(BindersId, Binding)>,
 }
 
 #[derive(Clone, Debug)]
@@ -168,6 +194,7 @@ pub struct Assertion {
     pub target: Option<OutcomeId>,
     pub claim: Claim,
     pub when: Option<ExprId>,
+    pub family: Option<FamilyId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -178,7 +205,7 @@ pub enum Claim {
     Cannot(SetId),
 }
 
-/// A parameter or a `some` name: the parameters count from 0, then each enclosing `some`, outermost first.
+/// A parameter, a `some` name or a binder: the parameters count from 0, then the others, outermost first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Local(pub u32);
 
@@ -196,6 +223,8 @@ pub enum ExprKind {
     /// A `some` name or set parameter, written bare. The solver checks that it has one member.
     Bare(Local),
     Outcome(OutcomeId),
+    /// An outcome of a family, where a parameter or a `some` name says which.
+    Member(FamilyId, Box<[Key]>),
     Call(DefinitionId, Box<[Argument]>),
     Not(ExprId),
     And(Box<[ExprId]>),
@@ -220,6 +249,8 @@ pub enum ExprKind {
 pub enum Operand {
     Variable(VariableId),
     Param(Local),
+    /// A text or an integer.
+    Cell(Cell),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -287,6 +318,40 @@ pub enum SetKind {
     },
     /// The first set without any of the others.
     Except(SetId, Box<[SetId]>),
+    /// The members of all.
+    Within(SetId, Box<[SetId]>),
+    Derived(Derived),
+}
+
+/// A set whose members the text does not spell out.
+#[derive(Clone, Debug)]
+pub enum Derived {
+    /// Those that it declares.
+    Table(TableId),
+    Cell(Cell),
+    /// It is an error if the cell is empty.
+    BareCell(Cell),
+    Call(GroupId, Box<[Argument]>),
+    Comprehension(SetId, BindersId),
+}
+
+impl SetKind {
+    pub(crate) fn of_actors(actors: Range<u32>) -> Self {
+        SetKind::Union { actors: Box::new([actors]), parts: Box::default() }
+    }
+}
+
+impl Comparison {
+    pub fn holds(self, left: Value, right: Value) -> bool {
+        match self {
+            Comparison::Equal => left == right,
+            Comparison::NotEqual => left != right,
+            Comparison::Less => left < right,
+            Comparison::LessOrEqual => left <= right,
+            Comparison::Greater => left > right,
+            Comparison::GreaterOrEqual => left >= right,
+        }
+    }
 }
 
 impl Type {
@@ -296,6 +361,7 @@ impl Type {
             Type::Bool => (0, 1),
             Type::Range(low, high) => (*low, *high),
             Type::Named(names) => (0, names.len().saturating_sub(1) as u64),
+            Type::Text => (0, Value::MAX),
         }
     }
 
@@ -303,7 +369,7 @@ impl Type {
     pub fn show(&self, value: Value) -> String {
         match self {
             Type::Bool => (value != 0).to_string(),
-            Type::Range(..) => value.to_string(),
+            Type::Range(..) | Type::Text => value.to_string(),
             Type::Named(names) => names[value as usize].clone(),
         }
     }
@@ -313,6 +379,30 @@ impl Model {
     /// The place in another system's file that a declaration was generated from.
     pub fn origin(&self, name: &Name) -> Option<Origin<'_>> {
         Origin::parse(self.sources.snippet(name.origin?))
+    }
+
+    /// `a == b`, which is a subset each way.
+    pub(crate) fn equality(&mut self, a: SetId, b: SetId, span: Span) -> ExprKind {
+        ExprKind::And(
+            [(a, b), (b, a)].map(|(a, b)| self.exprs.push(Expr { kind: ExprKind::Subset(a, b), span })).into(),
+        )
+    }
+
+    /// The two sets, if these are the halves of an [`equality`](Self::equality).
+    pub(crate) fn equal_sets(&self, halves: &[ExprId]) -> Option<(SetId, SetId)> {
+        let &[first, second] = halves else { return None };
+        match (&self.exprs[first].kind, &self.exprs[second].kind) {
+            (&ExprKind::Subset(a, b), &ExprKind::Subset(c, d)) if (a, b) == (d, c) => Some((a, b)),
+            _ => None,
+        }
+    }
+
+    /// The declaration that a place belongs to.
+    pub fn declaration_at(&self, place: Span) -> Option<Span> {
+        let before =
+            self.declarations.partition_point(|(text, _)| (text.file, text.start) <= (place.file, place.start));
+        let (text, declaration) = self.declarations[..before].last()?;
+        (text.file == place.file && place.end <= text.end).then_some(*declaration)
     }
 
     pub fn actor_count(&self) -> u32 {

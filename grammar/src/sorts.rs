@@ -20,6 +20,8 @@ pub(crate) enum Place {
     Presence,
     When,
     Given,
+    /// The `when` of binders.
+    Binders,
 }
 
 impl Place {
@@ -31,7 +33,7 @@ impl Place {
             Place::Condition => "a `condition`",
             Place::Admit => "`admit`",
             Place::Presence => "the `when` of a principal or role",
-            Place::When => "`when`",
+            Place::When | Place::Binders => "`when`",
             Place::Given => "`--given`",
         }
     }
@@ -44,6 +46,7 @@ impl Place {
                 "joining a coalition may never hurt it, so nothing can depend on someone not acting; \
                  for \"someone else\" write `any everyone except alice`, and for an absence declare a `state`"
             }
+            Place::Binders => "compare cells and sets, as in `u.site == \"north\"` or `u in staff`",
             Place::Condition => "declare it with `stage`, which may ask that principals act",
             Place::Admit | Place::Presence | Place::When | Place::Given => {
                 "a condition looks only at variables; declare a `state` for the circumstance that you mean"
@@ -83,35 +86,36 @@ impl Dependencies {
     }
 
     pub(crate) fn judge(&self, model: &Model, errors: &mut Errors) {
-        let (mut calls, mut inclusions) = (Vec::new(), Vec::new());
+        // A group may call a condition in the `when` of binders, so the two kinds share one graph.
+        let first_group = model.definitions.len();
+        let mut edges = Vec::new();
         for &(owner, mention, span) in &self.0 {
-            match (owner, mention) {
-                (Owner::Condition(from), Mention::Condition(to)) => {
-                    calls.push((from.index() as u32, to.index() as u32, span))
-                }
-                (Owner::Group(from), Mention::Group(to)) => {
-                    inclusions.push((from.index() as u32, to.index() as u32, span))
-                }
-                _ => {}
-            }
+            let from = match owner {
+                Owner::Condition(condition) => condition.index(),
+                Owner::Group(group) => first_group + group.index(),
+                Owner::BeforeOutcomes(_) => continue,
+            };
+            let to = match mention {
+                Mention::Condition(condition) => condition.index(),
+                Mention::Group(group) => first_group + group.index(),
+                Mention::Attribute(_) => continue,
+            };
+            edges.push((from as u32, to as u32, span));
         }
-        let advice = "only stages and outcomes may refer to each other in a cycle";
-        report_cycles(
-            model.definitions.len(),
-            &calls,
-            errors,
-            |node| ("condition", &model.definitions.items()[node].name),
-            advice,
-        );
-        let advice = "put the members that these groups share in a group of their own";
-        report_cycles(
-            model.groups.len(),
-            &inclusions,
-            errors,
-            |node| ("group", &model.groups.items()[node].name),
-            advice,
-        );
-        self.report_attributes(model, &calls, errors);
+        report_cycles(first_group + model.groups.len(), &edges, errors, |node| match node.checked_sub(first_group) {
+            None => (
+                "condition",
+                &model.definitions.items()[node].name,
+                "only stages and outcomes may refer to each other in a cycle",
+            ),
+            Some(group) => (
+                "group",
+                &model.groups.items()[group].name,
+                "put the members that these groups share in a group of their own",
+            ),
+        });
+        edges.retain(|&(from, to, _)| (from.max(to) as usize) < first_group);
+        self.report_attributes(model, &edges, errors);
     }
 
     fn report_attributes(&self, model: &Model, calls: &[(u32, u32, Span)], errors: &mut Errors) {
@@ -163,8 +167,7 @@ fn report_cycles<'a>(
     nodes: usize,
     edges: &[(u32, u32, Span)],
     errors: &mut Errors,
-    describe: impl Fn(usize) -> (&'static str, &'a Name),
-    advice: &str,
+    describe: impl Fn(usize) -> (&'static str, &'a Name, &'static str),
 ) {
     if edges.is_empty() {
         return;
@@ -177,7 +180,7 @@ fn report_cycles<'a>(
             continue;
         }
         errors.report(|| {
-            let (noun, name) = describe(from as usize);
+            let (noun, name, advice) = describe(from as usize);
             let name = quoted(&name.text);
             let error =
                 Diagnostic::error("cycle", format!("the {noun} {name} is defined in terms of itself")).help(advice);

@@ -40,6 +40,7 @@ impl Type {
     pub fn parse(&self, text: &str) -> Option<Value> {
         match self {
             Type::Bool => text.parse().ok().or_else(|| verdict(text)).map(Value::from),
+            Type::Text => None,
             Type::Range(low, high) => parse_integer(text).filter(|value| (low..=high).contains(&value)),
             Type::Named(names) => {
                 let name =
@@ -55,6 +56,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Type::Bool => f.write_str("bool"),
+            Type::Text => f.write_str("text"),
             Type::Range(low, high) => write!(f, "{low}..{high}"),
             Type::Named(names) => {
                 f.write_str(&names.iter().map(|name| quote_name(name)).collect::<Vec<_>>().join(" | "))

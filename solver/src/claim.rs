@@ -130,7 +130,8 @@ impl GroundClaim {
                 continue;
             }
             let mut position = None;
-            if let Some(roots) = Roots::new(compiler, assertion, outcome, context, meter)?
+            if let Some(mut roots) = Roots::new(compiler, assertion, outcome, context, meter)?
+                && !(screens && ground.narrows_to_nothing(compiler, &mut roots, meter)?)
                 && !(screens && ground.screens_out(compiler, &roots, meter)?)
             {
                 position = Some(ground.cases.len());
@@ -139,6 +140,27 @@ impl GroundClaim {
             positions.extend(is_routed.then_some((context, position)));
         }
         Ok(ground)
+    }
+
+    /// For a member of a family that says `cannot`, keeps of the outcome just what its coalition can use.
+    fn narrows_to_nothing(
+        &mut self,
+        compiler: &mut Compiler,
+        roots: &mut Roots,
+        meter: &mut Meter,
+    ) -> Result<bool, Halt> {
+        let is_member = self.instance.model().assertions[self.assertion].family.is_some();
+        if !is_member || !matches!(self.claim, Claim::Cannot(_)) || self.coalition == *self.instance.everyone() {
+            return Ok(false);
+        }
+        self.covers_more = self.covers_more || compiler.is_realisable([roots.nodes[0], roots.nodes[1]], meter)?;
+        for position in [1].into_iter().chain(3..roots.nodes.len()) {
+            roots.nodes[position] = compiler.among(roots.nodes[position], &self.coalition, meter)?;
+            if roots.nodes[1] == Node::FALSE {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn screens_out(&mut self, compiler: &mut Compiler, roots: &Roots, meter: &mut Meter) -> Result<bool, Halt> {

@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use authlens_grammar::model::{
-    Argument, DefinitionId, ExprId, Fixed, Item, Model, Operand, SetId, SetKind, Term, Type, Value, VariableId,
-    VariableKind,
+    Argument, CellKind, DefinitionId, ExprId, FieldId, Fixed, Item, Model, Operand, SetId, SetKind, Term, Type, Value,
+    VariableId, VariableKind,
 };
 use hashbrown::{HashMap, HashSet};
 
@@ -36,12 +36,14 @@ impl Source {
 pub(crate) enum Place {
     Source(Source),
     Param(Param),
+    /// Any cell of an integer column.
+    Field(FieldId),
 }
 
 type Param = (DefinitionId, usize, Side);
 
-#[derive(Default)]
 pub(crate) struct IntegerUses<'m> {
+    model: &'m Model,
     pub(crate) comparisons: Vec<[Place; 2]>,
     pub(crate) counts: Vec<(Place, &'m [Item])>,
     /// All that any call gives a parameter.
@@ -50,7 +52,7 @@ pub(crate) struct IntegerUses<'m> {
 
 impl<'m> IntegerUses<'m> {
     pub(crate) fn new(model: &'m Model, claims: &[ExprId], meter: &mut Meter) -> Result<Self, Halt> {
-        let mut uses = IntegerUses::default();
+        let mut uses = IntegerUses { model, comparisons: Vec::new(), counts: Vec::new(), given: HashMap::new() };
         let (mut arriving, mut passed_on) = (Vec::new(), HashMap::<Param, Vec<Param>>::new());
         let bodies = model.definitions.iter().map(|(id, definition)| (definition.body, Some(id), Side::System));
         let mut open: Vec<(ExprId, Option<DefinitionId>, Side)> = bodies.collect();
@@ -76,13 +78,15 @@ impl<'m> IntegerUses<'m> {
                     Part::Argument(definition, position, Argument::Value(value)) => {
                         let param = (definition, position, side);
                         match place(value) {
-                            Some(Place::Source(source)) => arriving.push((param, source)),
                             Some(Place::Param(from)) => passed_on.entry(from).or_default().push(param),
+                            Some(place) => {
+                                arriving.extend(uses.sources(place).into_iter().map(|source| (param, source)))
+                            }
                             None => {}
                         }
                     }
                     Part::Argument(.., Argument::Set(_)) | Part::Acting(_) | Part::Tested(_) => {}
-                    Part::Actor(_) | Part::Bare(_) | Part::Outcome => {}
+                    Part::Actor | Part::Bare(_) | Part::Outcome => {}
                 }
             }
         }
@@ -98,6 +102,10 @@ impl<'m> IntegerUses<'m> {
     pub(crate) fn sources(&self, place: Place) -> Vec<Source> {
         match place {
             Place::Source(source) => vec![source],
+            Place::Field(field) => {
+                let values = self.model.columns_of(field).flat_map(|(_, column)| &column.values);
+                values.collect::<BTreeSet<_>>().into_iter().map(|&value| Source::Literal(value)).collect()
+            }
             Place::Param(param) => self.given.get(&param).into_iter().flatten().copied().collect(),
         }
     }
@@ -118,6 +126,9 @@ fn integer(model: &Model, fixed: &Fixed, within: Option<DefinitionId>, side: Sid
                 unreachable!("a set is read as a value")
             };
             (Place::Param((definition, position, side)), ty)
+        }
+        Fixed::Read(Operand::Cell(cell)) => {
+            return (model.fields[cell.field].kind == CellKind::Int).then_some(Place::Field(cell.field));
         }
         Fixed::Converted(..) => return None,
     };
@@ -163,9 +174,9 @@ fn most_members(instance: &Instance, set: SetId, meter: &mut Meter) -> Result<u6
     let (mut most, mut open) = (0, vec![set]);
     while let Some(set) = open.pop() {
         match &model.sets[set].kind {
-            SetKind::Local(_) => return Ok(model.actor_count().into()),
+            SetKind::Local(_) | SetKind::Derived(_) => return Ok(model.actor_count().into()),
             SetKind::Everyone | SetKind::Group(_) => most += instance.closed_members(set, meter)?.len(),
-            SetKind::Except(whole, _) => open.push(*whole),
+            SetKind::Except(whole, _) | SetKind::Within(whole, _) => open.push(*whole),
             SetKind::Union { actors, parts } => {
                 most += actors.iter().map(ExactSizeIterator::len).sum::<usize>();
                 open.extend(parts);

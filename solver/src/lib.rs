@@ -48,7 +48,7 @@ pub use claim::varied_attributes;
 pub use constraint::Constraint;
 pub use error::{Error, Stopped};
 pub use family::{Counts, Pattern};
-pub use instance::{ActorSet, Scenario, group_members};
+pub use instance::{ActorSet, Scenario, read_members};
 pub use parallel::{all_in_order, in_order};
 pub use plan::Engine;
 pub use state::State;

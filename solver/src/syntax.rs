@@ -5,8 +5,8 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 use authlens_grammar::model::{
-    ActorId, Argument, Assertion, Claim, Comparison, DefinitionId, ExprId, ExprKind, Fixed, Item, Local, Model,
-    Operand, SetId, SetKind, Term, Value, VariableId,
+    Argument, Assertion, Cell, Claim, Comparison, DefinitionId, ExprId, ExprKind, Fixed, Item, Key, Local, Model,
+    Operand, SetId, Term, VariableId,
 };
 use hashbrown::HashSet;
 
@@ -27,7 +27,7 @@ pub(crate) enum Part<'m> {
     Acting(SetId),
     /// A set that is only compared with another.
     Tested(SetId),
-    Actor(ActorId),
+    Actor,
     Bare(Local),
     Outcome,
     Call(DefinitionId),
@@ -42,9 +42,13 @@ pub(crate) enum Part<'m> {
 pub(crate) fn parts(kind: &ExprKind) -> Vec<Part<'_>> {
     match kind {
         ExprKind::Constant(_) => Vec::new(),
-        ExprKind::Actor(actor) => vec![Part::Actor(*actor)],
+        ExprKind::Actor(_) => vec![Part::Actor],
         ExprKind::Bare(local) => vec![Part::Bare(*local)],
         ExprKind::Outcome(_) => vec![Part::Outcome],
+        ExprKind::Member(_, keys) => {
+            let member = |key: &Key| if let Key::Member(set) = key { Some(Part::Tested(*set)) } else { None };
+            [Part::Outcome].into_iter().chain(keys.iter().filter_map(member)).collect()
+        }
         ExprKind::Call(definition, arguments) => {
             let given = arguments.iter().enumerate().map(|(at, argument)| Part::Argument(*definition, at, argument));
             [Part::Call(*definition)].into_iter().chain(given).collect()
@@ -83,12 +87,22 @@ impl Part<'_> {
     pub(crate) fn set(self) -> Option<SetId> {
         match self {
             Part::Acting(set) | Part::Tested(set) | Part::Argument(.., &Argument::Set(set)) => Some(set),
-            Part::Expr(_) | Part::Actor(_) | Part::Bare(_) | Part::Outcome | Part::Call(_) => None,
+            Part::Expr(_) | Part::Actor | Part::Bare(_) | Part::Outcome | Part::Call(_) => None,
             Part::Argument(.., Argument::Value(_)) | Part::Comparison(..) | Part::Count(..) => None,
         }
     }
 
     pub(crate) fn variables(self) -> impl Iterator<Item = VariableId> + use<> {
+        self.operands()
+            .filter_map(|operand| if let Operand::Variable(variable) = operand { Some(variable) } else { None })
+    }
+
+    /// The text and integer cells that it reads.
+    pub(crate) fn cells(self) -> impl Iterator<Item = Cell> + use<> {
+        self.operands().filter_map(|operand| if let Operand::Cell(cell) = operand { Some(cell) } else { None })
+    }
+
+    fn operands(self) -> impl Iterator<Item = Operand> + use<> {
         let read = |fixed: &Fixed| match fixed {
             Fixed::Literal(_) => None,
             Fixed::Read(operand) | Fixed::Converted(operand, _) => Some(*operand),
@@ -96,19 +110,16 @@ impl Part<'_> {
         let operands = match self {
             Part::Comparison(left, right) => [Some(left), read(right)],
             Part::Count(value, _) | Part::Argument(.., Argument::Value(value)) => [read(value), None],
-            Part::Expr(_) | Part::Actor(_) | Part::Bare(_) | Part::Outcome | Part::Call(_) => [None; 2],
+            Part::Expr(_) | Part::Actor | Part::Bare(_) | Part::Outcome | Part::Call(_) => [None; 2],
             Part::Acting(_) | Part::Tested(_) | Part::Argument(.., Argument::Set(_)) => [None; 2],
         };
-        operands.into_iter().flatten().filter_map(|operand| match operand {
-            Operand::Variable(variable) => Some(variable),
-            Operand::Param(_) => None,
-        })
+        operands.into_iter().flatten()
     }
 
     /// Whether it makes its expression a requirement, whatever the expressions inside that are.
     pub(crate) fn asks_someone(self, model: &Model) -> bool {
         match self {
-            Part::Acting(_) | Part::Actor(_) | Part::Bare(_) | Part::Outcome => true,
+            Part::Acting(_) | Part::Actor | Part::Bare(_) | Part::Outcome => true,
             Part::Call(definition) => model.definitions[definition].is_stage,
             Part::Expr(_) | Part::Tested(_) | Part::Argument(..) | Part::Comparison(..) | Part::Count(..) => false,
         }
@@ -189,17 +200,6 @@ pub(crate) fn reached_through<R: IntoIterator<Item = ExprId>, F: Fn(DefinitionId
     })
 }
 
-pub(crate) fn compare(left: Value, comparison: Comparison, right: Value) -> bool {
-    match comparison {
-        Comparison::Equal => left == right,
-        Comparison::NotEqual => left != right,
-        Comparison::Less => left < right,
-        Comparison::LessOrEqual => left <= right,
-        Comparison::Greater => left > right,
-        Comparison::GreaterOrEqual => left >= right,
-    }
-}
-
 /// The comparison that says the same with its sides swapped.
 pub(crate) fn flipped(comparison: Comparison) -> Comparison {
     match comparison {
@@ -209,25 +209,4 @@ pub(crate) fn flipped(comparison: Comparison) -> Comparison {
         Comparison::GreaterOrEqual => Comparison::LessOrEqual,
         Comparison::Equal | Comparison::NotEqual => comparison,
     }
-}
-
-/// The sets directly inside one. A group's own set is not among them.
-pub(crate) fn subsets(kind: &SetKind) -> impl Iterator<Item = SetId> {
-    let (first, others): (_, &[SetId]) = match kind {
-        SetKind::Everyone | SetKind::Group(_) | SetKind::Local(_) => (None, &[]),
-        SetKind::Union { parts, .. } => (None, parts),
-        SetKind::Except(whole, others) => (Some(*whole), others),
-    };
-    first.into_iter().chain(others.iter().copied())
-}
-
-/// The parameters and `some` names that a set's members depend on.
-pub(crate) fn locals_in(model: &Model, set: SetId) -> impl Iterator<Item = Local> {
-    let mut open = vec![set];
-    let kinds = std::iter::from_fn(move || {
-        let kind = &model.sets[open.pop()?].kind;
-        open.extend(subsets(kind));
-        Some(kind)
-    });
-    kinds.filter_map(|kind| if let SetKind::Local(local) = kind { Some(*local) } else { None })
 }

@@ -47,7 +47,7 @@ impl Check {
     fn check_all(&self, session: &mut Session, log: &mut Option<Sarif>) -> Result<(), Fault> {
         let (mut paths, mut models) = (Vec::new(), Vec::new());
         for path in &self.models {
-            match input::load(session, path, self.scenario.selection().extras()) {
+            match self.scenario.load(session, path) {
                 Ok(names) => {
                     paths.push(path);
                     models.push(names);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use authlens_api::json::{self, Document};
 use authlens_api::resolved::diff::{
-    Pair, Renames, Scenarios, Side, by_name, is_reweighted, smallest_sets, unshared_variables,
+    Limit, Pair, Renames, Scenarios, Side, by_name, is_reweighted, smallest_sets, unshared_variables,
 };
 use authlens_api::resolved::{
     self, Comparison, Configured, Directory, Error, Fault, Measures, Scenario, smallest_stopped,
@@ -27,12 +27,16 @@ pub(super) struct Diff {
     old: PathBuf,
 
     /// The model after the change
-    #[arg(value_name = "NEW", required_unless_present = "against")]
+    #[arg(value_name = "NEW", required_unless_present_any = ["against", "old_table"])]
     new: Option<PathBuf>,
 
     /// Compare within one model: this configuration is the old side, and each `--config` a new one
     #[arg(long, value_name = "NAME", conflicts_with = "new")]
     against: Option<String>,
+
+    /// On the old side, read another file in place of a table's; `--table` is for the new side (repeatable)
+    #[arg(long, value_name = "NAME=FILE", value_parser = scenario::table_file, conflicts_with = "against")]
+    old_table: Vec<(String, PathBuf)>,
 
     /// Match a renamed principal, variable, outcome, configuration or assertion; other flags take new names (repeatable)
     #[arg(long, value_name = "OLD=NEW", value_parser = renaming, conflicts_with = "against")]
@@ -45,6 +49,10 @@ pub(super) struct Diff {
     /// Show at most this many gained, and this many lost, coalitions of each outcome
     #[arg(long, value_name = "N", default_value_t = 5)]
     limit: usize,
+
+    /// Count only the gained and lost coalitions of at most K members
+    #[arg(long, value_name = "K")]
+    max_size: Option<usize>,
 
     /// Leave out the measures, which can take longer than the comparison
     #[arg(long)]
@@ -94,7 +102,8 @@ impl Diff {
         // A budget goes to the verdicts first. They also settle the exit code, whether or not anybody reads on.
         let scenarios: Vec<Scenarios> =
             pairs.iter().map(|configs| configs.map(|it| it.map(Configured::analysis))).collect();
-        let comparison = Comparison::new(models, &scenarios, self.limit).map_err(fault)?;
+        let comparison = Comparison::new(models, &scenarios, Limit { listed: self.limit, max_size: self.max_size })
+            .map_err(fault)?;
         let losses_fail = self.fail_on == FailOn::Any;
         if comparison.widens() || losses_fail && comparison.narrows() {
             session.record_failing_claim();
@@ -157,17 +166,20 @@ impl Diff {
 
     /// Both models, the old one under the new names.
     fn load(&self, session: &Session) -> Result<Pair<Arc<Directory>>, Fault> {
-        let paths: Vec<PathBuf> = [&self.old].into_iter().chain(&self.new).cloned().collect();
-        input::refuse_stdin_twice(&paths)?;
         let (renames, extras) = (Renames::new(&self.rename)?, self.scenario.selection().extras());
-        let Some(new) = self.new.as_ref().filter(|_| !renames.is_empty()) else {
-            let old = input::load(session, &self.old, extras.clone())?;
-            let new = self.new.as_ref().map_or(Ok(Arc::clone(&old)), |path| input::load(session, path, extras))?;
-            return Ok(Pair { old, new });
-        };
-        let program = input::parse(session, &self.old)?;
+        if self.against.is_some() {
+            let both = self.scenario.load(session, &self.old)?;
+            return Ok(Pair { old: Arc::clone(&both), new: both });
+        }
+        let new = self.new.as_ref().unwrap_or(&self.old);
+        input::refuse_stdin_twice(&[self.old.clone(), new.clone()])?;
+        if renames.is_empty() {
+            let old = input::load(session, &self.old, &self.old_table, extras)?;
+            return Ok(Pair { old, new: self.scenario.load(session, new)? });
+        }
+        let program = input::parse(session, &self.old, &self.old_table)?;
         let mut old = input::check(session, &program, Extras::default())?;
-        let new = input::load(session, new, extras.clone())?;
+        let new = self.scenario.load(session, new)?;
         if !extras.given.is_empty() {
             let given = extras.given.iter().map(|condition| renames.undo_in(condition, &old.model)).collect();
             old = input::check(session, &program, Extras { given, ..extras })?;

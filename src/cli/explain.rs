@@ -49,7 +49,7 @@ impl Explain {
     }
 
     pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
-        let names = &*input::load(session, &self.model, self.scenario.selection().extras())?;
+        let names = &*self.scenario.load(session, &self.model)?;
         let (outcome, attributes) =
             (names.outcome(&self.outcome)?, names.assignments(&self.attribute, VariableKind::Attribute)?);
         let model = &*names.model;

@@ -48,7 +48,7 @@ impl Export {
     }
 
     pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
-        let names = &*input::load(session, &self.model, self.scenario.selection().extras())?;
+        let names = &*self.scenario.load(session, &self.model)?;
         let (model, outcome) = (&*names.model, names.outcome(&self.outcome)?);
         let premises = self.scenario.selection().premises(&[names]);
         let fault = |error| Fault::from_solver(error, model);

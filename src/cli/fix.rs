@@ -28,6 +28,10 @@ pub(super) struct Fix {
     #[arg(long, value_name = "SETTING")]
     keep: Vec<String>,
 
+    /// Find the fewest rows of this table to delete, and change no setting
+    #[arg(long, value_name = "TABLE", conflicts_with_all = ["only", "keep"])]
+    revoke: Option<String>,
+
     /// How to print the fixes
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -42,11 +46,12 @@ impl Fix {
     }
 
     pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
-        let names = &*input::load(session, &self.model, self.scenario.selection().extras())?;
+        let names = &*self.scenario.load(session, &self.model)?;
         let model = &*names.model;
         let [only, keep] =
             [&self.only, &self.keep].map(|lists| lists.iter().flat_map(|list| items(list)).collect::<Vec<_>>());
         let changeable = names.changeable_settings(&only, &keep)?;
+        let table = self.revoke.as_ref().map(|name| names.table(name)).transpose()?;
         let configurations = self.scenario.analyze(session, names)?;
         if model.assertions.is_empty() {
             return Err(nothing_to("fix").help("add an `assert`").into());
@@ -55,7 +60,7 @@ impl Fix {
         let budget = Arc::clone(&session.runner.budget);
         let repair = |configured: &Configured| {
             let repair = match configured.begin() {
-                Ok(analysis) => analysis.repair(&changeable),
+                Ok(analysis) => table.map_or_else(|| analysis.repair(&changeable), |table| analysis.revoke(table)),
                 Err(error) => Repair { error: Some(error), ..Repair::default() },
             };
             (configured.config, repair)
@@ -74,7 +79,13 @@ impl Fix {
                     } else {
                         "\n".to_owned()
                     };
-                    let text = text::fix::repair(model, config, &repair, changeable.len(), session.paint);
+                    let text = text::fix::repair(
+                        model,
+                        config,
+                        &repair,
+                        table.is_none().then_some(changeable.len()),
+                        session.paint,
+                    );
                     session.result(format!("{gap}{text}").as_bytes())
                 }
                 Format::Json => repair.fixes.iter().all(|fix| session.result(&json::fix::fix(model, config, fix))),

@@ -14,20 +14,23 @@ use super::session::Session;
 pub(super) const MODEL_HELP: &str = "A path, `-` for standard input, or `std/NAME`";
 pub(super) const STDIN_NAME: &str = "<stdin>";
 
+/// Other files for the tables of these names.
+type Tables = [(String, PathBuf)];
+
 /// Reads and checks a model.
-pub(super) fn load(session: &Session, path: &Path, extras: Extras) -> Result<Arc<Directory>, Fault> {
-    let (path, progress) = (path.to_owned(), session.progress.clone());
+pub(super) fn load(session: &Session, path: &Path, tables: &Tables, extras: Extras) -> Result<Arc<Directory>, Fault> {
+    let (path, tables, progress) = (path.to_owned(), tables.to_vec(), session.progress.clone());
     let budget = Arc::clone(&session.runner.budget);
     Ok(session.keep(session.runner.within_budget(move || {
-        let program = budget.timed("read", || program(path, &progress))?;
+        let program = budget.timed("read", || program(path, &tables, &progress))?;
         Ok(budget.timed("check", || Directory::checked(&program, &extras))?)
     })?))
 }
 
 /// The first half of [`load`], for a model that is checked under several extras but can be read only once.
-pub(super) fn parse(session: &Session, path: &Path) -> Result<Arc<Program>, Fault> {
-    let (path, progress) = (path.to_owned(), session.progress.clone());
-    Ok(session.keep(Arc::new(session.runner.within_budget(move || program(path, &progress))?)))
+pub(super) fn parse(session: &Session, path: &Path, tables: &Tables) -> Result<Arc<Program>, Fault> {
+    let (path, tables, progress) = (path.to_owned(), tables.to_vec(), session.progress.clone());
+    Ok(session.keep(Arc::new(session.runner.within_budget(move || program(path, &tables, &progress))?)))
 }
 
 /// The second half of [`load`].
@@ -35,13 +38,13 @@ pub(super) fn check(session: &Session, program: &Arc<Program>, extras: Extras) -
     Ok(session.keep(session.runner.check(program, extras)?))
 }
 
-fn program(path: PathBuf, progress: &Progress) -> Result<Program, Fault> {
+fn program(path: PathBuf, tables: &Tables, progress: &Progress) -> Result<Program, Fault> {
     let root = if is_stdin(&path) {
         Root::Text { name: STDIN_NAME.to_owned(), bytes: read_stdin(progress)? }
     } else {
         standard_name(&path).map_or(Root::Path(path), Root::Standard)
     };
-    Ok(authlens_grammar::read(root, &disk_loader()))
+    Ok(authlens_grammar::read_with_tables(root, &disk_loader(), tables))
 }
 
 /// The name and the content of a file that is not a model.

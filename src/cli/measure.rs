@@ -24,6 +24,10 @@ pub(super) struct Measure {
     #[arg(long, value_name = "ATTRIBUTE")]
     by: Option<String>,
 
+    /// In text, show this many principals, those with most authority first
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    top: usize,
+
     /// How to print the measures
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -51,7 +55,7 @@ impl Measure {
 
     pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
         input::refuse_stdin_twice(&self.models)?;
-        let load = |path: &PathBuf| input::load(session, path, self.scenario.selection().extras());
+        let load = |path: &PathBuf| self.scenario.load(session, path);
         let loaded = self.models.iter().map(load).collect::<Result<Vec<_>, _>>()?;
         let models: Vec<&Directory> = loaded.iter().map(Arc::as_ref).collect();
         let mut prepared = Vec::new();
@@ -62,7 +66,9 @@ impl Measure {
         let (profiles, remarks) = self.measure(session, &prepared)?;
         let premises = self.scenario.selection().premises(&models);
         match self.format {
-            Format::Text => session.result(text::profiles(&profiles, &remarks, &premises, session.paint).as_bytes()),
+            Format::Text => {
+                session.result(text::profiles(&profiles, &remarks, &premises, self.top, session.paint).as_bytes())
+            }
             Format::Json => profiles.iter().all(|profile| session.result(&json::profile(profile))),
             Format::Csv => session.result(&csv::profiles(&profiles)),
             Format::Markdown => session.result(markdown::profiles(&profiles, &premises).as_bytes()),

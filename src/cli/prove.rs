@@ -11,6 +11,7 @@ use authlens_api::stored::baseline::{Baseline, MOST_VIOLATIONS, too_many_violati
 use authlens_api::stored::certificates::Certifier;
 use authlens_api::words::counted;
 use authlens_formats::text;
+use authlens_formats::verdict_rows::VerdictRows;
 use authlens_formats::verdicts::{Junit, Sarif, VerdictsFormat};
 use authlens_grammar::model::{AssertionId, ConfigId};
 use authlens_grammar::{Diagnostic, Extras, Model, printable};
@@ -19,7 +20,7 @@ use clap::{Args, ValueEnum};
 use super::certificate_folder::Folder;
 use super::destination::{Destination, FileKind, files_of};
 use super::input;
-use super::scenario::ScenarioOptions;
+use super::scenario::{ScenarioOptions, items};
 use super::session::Session;
 
 const BASELINE: FileKind =
@@ -54,6 +55,10 @@ pub(super) struct Prove {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["claim", "baseline"])]
     write_baseline: Option<PathBuf>,
 
+    /// With `--format csv`, add these cells of a family's binders, such as `u.name,u.boss` (repeatable)
+    #[arg(long, value_name = "CELLS")]
+    columns: Vec<String>,
+
     /// How to print the verdicts
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -69,6 +74,7 @@ enum Format {
     Json,
     Sarif,
     Junit,
+    Csv,
 }
 
 impl Prove {
@@ -81,10 +87,11 @@ impl Prove {
         let names = &*input::load(
             session,
             &self.model,
+            &self.scenario.table,
             Extras { claims: self.claim.clone(), ..self.scenario.selection().extras() },
         )?;
         let model = &*names.model;
-        let assertions = select(&model.assertions, &self.assertions, |name| names.assertion(name))?;
+        let assertions = select(&model.assertions, &self.assertions, |name| names.assertions(name))?;
         let baseline = self.baseline.as_ref().map(|path| read_baseline(path, session)).transpose()?;
         let written = self.write_baseline.as_ref().map(|path| self.open_baseline(path, names, session));
         let mut written = written.transpose()?;
@@ -114,7 +121,7 @@ impl Prove {
             answer.error = obligation.and_then(|it| self.decide(&it, accepted.as_deref(), &mut answer)).err();
             answer
         };
-        let mut format = self.format(names, &assertions, session);
+        let mut format = self.format(names, &assertions, session)?;
         let mut vacuity = self.scenario.selection().vacuity(names, &budget)?;
         let (mut any_fails, mut any_is_new, mut mended, mut is_sound) = (false, false, 0, true);
         in_order(&budget, jobs, decide, |answer: Answer| {
@@ -134,7 +141,7 @@ impl Prove {
                 Some(Verdict::Holds { vacuous: true }) => {
                     vacuity.proves_nothing(assertion).map(|it| decision.proves_nothing = it)
                 }
-                Some(Verdict::Fails(found)) if self.format != Format::Json && session.out.is_open() => {
+                Some(Verdict::Fails(found)) if format.explains(&decision) && session.out.is_open() => {
                     let explained = configured.analysis().and_then(|it| it.explain_failure(assertion, found));
                     explained.map(|it| decision.explanation = Some(it))
                 }
@@ -266,16 +273,21 @@ impl Prove {
         names: &'a Directory,
         assertions: &[AssertionId],
         session: &Session,
-    ) -> Box<dyn VerdictsFormat + 'a> {
+    ) -> Result<Box<dyn VerdictsFormat + 'a>, Diagnostic> {
+        let cells: Vec<&str> = self.columns.iter().flat_map(|list| items(list)).collect();
+        if !cells.is_empty() && self.format != Format::Csv {
+            return Err(Diagnostic::error("usage", "`--columns` adds to `--format csv` only"));
+        }
         let (model, premises) = (&*names.model, self.scenario.selection().premises(&[names]));
-        match self.format {
+        Ok(match self.format {
+            Format::Csv => Box::new(VerdictRows::new(model, assertions, &cells)?),
             Format::Text => {
                 Box::new(text::Verdicts::new(model, assertions, self.claim.is_empty(), premises, session.paint))
             }
             Format::Json => Box::new(json::Verdicts::new(model, self.violations.is_some())),
             Format::Sarif => Box::new(Sarif::new(model, premises)),
             Format::Junit => Box::new(Junit::new(model, self.model.display().to_string(), premises)),
-        }
+        })
     }
 }
 

@@ -91,7 +91,7 @@ impl Report {
     }
 
     fn prepare(&self, session: &Session, destination: Option<&Destination>) -> Result<Vec<Prepared>, Fault> {
-        let load = |path: &PathBuf| input::load(session, path, self.scenario.selection().extras());
+        let load = |path: &PathBuf| self.scenario.load(session, path);
         let loaded = self.models.iter().map(load).collect::<Result<Vec<_>, _>>()?;
         let models: Vec<_> = loaded.iter().map(Arc::as_ref).collect();
         let mut prepared = Vec::new();

@@ -1,10 +1,12 @@
-//! `--config`, `--set` and `--given`: which configurations a command answers for.
+//! `--config`, `--set`, `--given` and `--table`: which configurations a command answers for.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use authlens_api::resolved::{Configured, Directory, Fault, Scenario, Selection};
 use clap::Args;
 
+use super::input;
 use super::session::Session;
 
 #[derive(Args)]
@@ -21,11 +23,19 @@ pub(super) struct ScenarioOptions {
     /// Keep only the admissible states in which this condition holds (repeatable)
     #[arg(long, value_name = "COND")]
     given: Vec<String>,
+
+    /// Read another file in place of a table's (repeatable)
+    #[arg(long, value_name = "NAME=FILE", value_parser = table_file)]
+    pub(super) table: Vec<(String, PathBuf)>,
 }
 
 impl ScenarioOptions {
     pub(super) fn selection(&self) -> Selection<'_> {
         Selection { configs: &self.config, settings: &self.set, given: &self.given }
+    }
+
+    pub(super) fn load(&self, session: &Session, path: &Path) -> Result<Arc<Directory>, Fault> {
+        input::load(session, path, &self.table, self.selection().extras())
     }
 
     /// The chosen configurations of one model.
@@ -51,6 +61,11 @@ pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     };
     let (name, value) = text.split_once(is_separator).ok_or("expected NAME=VALUE, such as dual_control=false")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+pub(super) fn table_file(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (name, file) = assignment(text).map_err(|_| "expected NAME=FILE, such as staff=march.csv")?;
+    Ok((name, file.into()))
 }
 
 /// Splits at the commas outside backticks.

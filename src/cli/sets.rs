@@ -52,6 +52,10 @@ pub(super) struct Sets {
     #[arg(long)]
     patterns: bool,
 
+    /// In patterns, count the principals whom the outcome cannot tell apart as one class
+    #[arg(long, requires = "patterns")]
+    merge: bool,
+
     /// Only sets of at most K members
     #[arg(long, value_name = "K")]
     max_size: Option<usize>,
@@ -63,6 +67,14 @@ pub(super) struct Sets {
     /// Only sets with no member of this principal, class or group (repeatable)
     #[arg(long, value_name = "P")]
     without: Vec<String>,
+
+    /// Take this principal, class or group as part of every coalition, and list the others (repeatable)
+    #[arg(long, value_name = "P")]
+    assume: Vec<String>,
+
+    /// Like `--why`, with every route by which each set is enough
+    #[arg(long)]
+    routes: bool,
 
     /// How to search; all give the same answers
     #[arg(long, value_enum, default_value_t)]
@@ -150,10 +162,10 @@ impl Sets {
     }
 
     pub(super) fn run(&self, kind: Kind, session: &mut Session) -> Result<(), Fault> {
-        self.check_flags()?;
-        let names = &*input::load(session, &self.model, self.scenario.selection().extras())?;
+        self.check_flags(kind)?;
+        let names = &*self.scenario.load(session, &self.model)?;
         let model = &*names.model;
-        let outcomes = select(&model.outcomes, &self.outcomes, |name| names.outcome(name))?;
+        let outcomes = select(&model.outcomes, &self.outcomes, |name| names.outcomes(name))?;
         let query =
             self.query(kind, names, &session.runner.budget).map_err(|error| Fault::from_solver(error, model))?;
         let configurations = self.scenario.analyze(session, names)?;
@@ -166,7 +178,7 @@ impl Sets {
             require_one("configuration", configurations.len(), "choose one with `--config`")?;
         }
 
-        let premises = self.scenario.selection().premises(&[names]);
+        let premises = Premises { assumed: self.assume.clone(), ..self.scenario.selection().premises(&[names]) };
         let request = self.request(kind, model, &premises);
         let format: Box<dyn SetsFormat> = match self.format {
             Format::Text => Box::new(text::Sets::new(request, session.paint)),
@@ -183,7 +195,7 @@ impl Sets {
             one_at_a_time(&configurations).flat_map(|configured| outcomes.iter().map(move |&each| (configured, each)));
         let mut jobs = pairs.enumerate().map(|(position, (configured, outcome))| {
             let subject = Subject { config: configured.config, outcome, is_first: position == 0 };
-            (subject, Job::new(configured, outcome, &query, request.why, shows_worst_state))
+            (subject, Job::new(configured, outcome, &query, request.why.then_some(self.routes), shows_worst_state))
         });
         let work = |(subject, job): (Subject, Result<Job, Error>)| {
             let answer = match job.map(|job| job.answer(amount)) {
@@ -226,8 +238,13 @@ impl Sets {
         }
     }
 
-    fn check_flags(&self) -> Result<(), Diagnostic> {
-        let flag = [(self.why, "--why"), (self.patterns, "--patterns")].into_iter().find(|(given, _)| *given);
+    fn check_flags(&self, kind: Kind) -> Result<(), Diagnostic> {
+        if kind != Kind::Coalitions && (self.routes || !self.assume.is_empty()) {
+            return Err(Diagnostic::error("usage", "`--assume` and `--routes` are for `coalitions` only"));
+        }
+        let flag = [(self.why, "--why"), (self.routes, "--routes"), (self.patterns, "--patterns")]
+            .into_iter()
+            .find(|(given, _)| *given);
         match flag {
             Some((_, flag)) if self.format == Format::Lines => {
                 Err(Diagnostic::error("usage", format!("`--format lines` holds sets only, so it cannot show `{flag}`"))
@@ -248,9 +265,10 @@ impl Sets {
             Engine::Zdd => resolved::Engine::Zdd,
         };
         let with = resolve(&self.with)?;
-        let without = resolve(&self.without)?.iter().fold(ActorSet::default(), |all, each| all.union(each));
+        let union = |sets: Vec<ActorSet>| sets.iter().fold(ActorSet::default(), |all, each| all.union(each));
+        let (without, assumed) = (union(resolve(&self.without)?), union(resolve(&self.assume)?));
         let patterns = self.patterns.then(|| resolved::most_patterns(self.memory_limit));
-        Ok(Query { kind, engine, max_size: self.max_size, with, without, patterns })
+        Ok(Query { kind, engine, max_size: self.max_size, with, without, assumed, patterns, merges: self.merge })
     }
 
     fn request<'a>(&self, kind: Kind, model: &'a Model, premises: &'a Premises) -> Request<'a> {
@@ -263,23 +281,27 @@ impl Sets {
             only_counts: self.count,
             patterns: self.patterns,
             patterns_shown: self.limit.unwrap_or(usize::MAX),
-            why: self.why || (is_list && self.format == Format::Text && kind != Kind::Blockers),
+            why: self.why || self.routes || (is_list && self.format == Format::Text && kind != Kind::Blockers),
         }
     }
 }
 
 impl Job {
+    /// `all_routes` is `None` if no witness is wanted.
     fn new(
         configured: &Configured,
         outcome: OutcomeId,
         query: &Query,
-        why: bool,
+        all_routes: Option<bool>,
         worst_state: bool,
     ) -> Result<Self, Error> {
         let analysis = configured.begin()?;
+        let witnesses = |all| {
+            analysis.witnesses(outcome, query.kind).map(|it| it.assuming(query.assumed.clone()).with_all_routes(all))
+        };
         Ok(Self {
             search: analysis.search(outcome, query)?,
-            witnesses: why.then(|| analysis.witnesses(outcome, query.kind)).transpose()?,
+            witnesses: all_routes.map(witnesses).transpose()?,
             worst_state: worst_state.then(|| analysis.worst_state(outcome, query)).transpose()?,
         })
     }

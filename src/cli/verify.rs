@@ -52,7 +52,7 @@ impl Verify {
     }
 
     pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
-        let program = input::parse(session, &self.model)?;
+        let program = input::parse(session, &self.model, &self.scenario.table)?;
         let written = input::check(session, &program, self.scenario.selection().extras())?;
         let names = &*match self.claim.is_empty() {
             true => Arc::clone(&written),
@@ -63,7 +63,7 @@ impl Verify {
             )?,
         };
         let model = &*names.model;
-        let assertions = select(&model.assertions, &self.assertions, |name| names.assertion(name))?;
+        let assertions = select(&model.assertions, &self.assertions, |name| names.assertions(name))?;
         let scenarios = self.scenario.selection().scenarios(names)?;
         let folder = Folder::new(&self.folder);
         let stored = folder.names()?;

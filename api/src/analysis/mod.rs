@@ -95,7 +95,10 @@ impl Analysis {
     /// The smallest changes of settings that make every assertion hold.
     pub fn fix(&self, options: &FixOptions) -> Result<Repair, Error> {
         let changeable = self.names.changeable_settings(&options.only, &options.keep).map_err(Error::argument)?;
-        let repair = self.solve(|question| Ok(question.solver.repair(&changeable)))?;
+        let table = options.revoke.as_ref().map(|name| self.names.table(name)).transpose().map_err(Error::argument)?;
+        let repair = self.solve(|question| {
+            Ok(table.map_or_else(|| question.solver.repair(&changeable), |table| question.solver.revoke(table)))
+        })?;
         let stopped = match &repair.error {
             None => None,
             Some(solver::Error::Stopped(stopped)) => Some(*stopped),

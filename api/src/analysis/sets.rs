@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use authlens_grammar::Diagnostic;
 use authlens_solver::{self as solver, Kind, Search, Stopped};
 
 use super::{Analysis, View, solved};
@@ -129,7 +130,7 @@ impl Analysis {
         let listing = solved(&self.names.model, || Ok(search.count()))?;
         match (listing.patterns, listing.stopped.or(listing.has_too_many_patterns.then_some(Stopped::Memory))) {
             (Some(patterns), _) => {
-                Ok(patterns.iter().map(|pattern| Pattern::new(&self.names.model, pattern)).collect())
+                Ok(patterns.iter().map(|pattern| Pattern::new(&self.names.model, &listing.merged, pattern)).collect())
             }
             (None, Some(stopped)) => Err(Error::stopped(stopped)),
             (None, None) => Err(Error::internal("a search for patterns ended without a reason")),
@@ -144,10 +145,26 @@ impl Analysis {
         let outcome = self.outcome(outcome)?;
         self.solve(|View { solver, budget }| {
             let with = query.with.iter().map(|name| self.names.principals(name, budget)).collect::<Result<_, _>>()?;
-            let without = self.names.coalition(&query.without, budget)?;
+            let (without, assumed) =
+                (self.names.coalition(&query.without, budget)?, self.names.coalition(&query.assumed, budget)?);
+            if kind != Kind::Coalitions && !query.assumed.is_empty() {
+                return Err(solver::Error::Invalid(vec![Diagnostic::error(
+                    "usage",
+                    "`assume` is for coalitions only",
+                )]));
+            }
             solver.search(
                 outcome,
-                &solver::Query { kind, max_size: query.max_size, with, without, patterns, ..Default::default() },
+                &solver::Query {
+                    kind,
+                    max_size: query.max_size,
+                    with,
+                    without,
+                    assumed,
+                    patterns,
+                    merges: query.merges,
+                    ..Default::default()
+                },
             )
         })
     }

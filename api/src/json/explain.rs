@@ -1,12 +1,14 @@
 //! Explanations as JSON. The steps are a flat list with depths, so that any parser can read a long chain.
 
 use authlens_grammar::Model;
-use authlens_grammar::model::{ConfigId, OutcomeId, Type};
+use authlens_grammar::members::Link;
+use authlens_grammar::model::{ConfigId, OutcomeId, TableId, Type};
 use authlens_solver::ActorSet;
 use authlens_solver::explain::{Account, Argument, Finding, Reason, Repeat, Step};
 use serde_json::{Map, Value as Json, json};
 
 use super::{States, assignment, field, object};
+use crate::words::rows;
 use crate::words::steps::describe;
 
 /// One result of `explain`. There is no account if a budget ran out first.
@@ -48,13 +50,19 @@ fn step(model: &Model, step: &Step, holds: bool) -> Json {
                 let value = match (argument, &param.ty) {
                     (Argument::Set(set), _) => names(model, set).into(),
                     (Argument::Value(value), Some(Type::Bool)) => (*value != 0).into(),
+                    (Argument::Value(value), Some(Type::Text)) => model.texts[value].as_str().into(),
                     (Argument::Value(value), ty) => ty.as_ref().map(|ty| ty.show(*value)).into(),
                 };
                 (param.name.text.clone(), value)
             });
             json!({"kind": "stage", "name": stage.name.text, "arguments": arguments.collect::<Map<_, _>>()})
         }
-        Reason::Control => json!({"kind": "control"}),
+        Reason::Control(links) if links.is_empty() => json!({"kind": "control"}),
+        Reason::Control(links) => json!({"kind": "control", "rows": cited(model, links)}),
+        Reason::Membership { members, links } => {
+            let groups: Vec<String> = rows::groups(model, links).collect();
+            json!({"kind": "membership", "members": names(model, members), "groups": groups, "rows": cited(model, links)})
+        }
         Reason::Arm(_) => json!({"kind": "arm"}),
         Reason::NoArm => json!({"kind": "no_arm"}),
         Reason::Choice { actor, alike } => {
@@ -84,6 +92,14 @@ fn step(model: &Model, step: &Step, holds: bool) -> Json {
         None => {}
     }
     out
+}
+
+fn cited(model: &Model, links: &[Link]) -> Vec<Json> {
+    let row = |(table, row): (TableId, u32)| {
+        let (name, span) = (&model.tables[table].name.text, model.tables[table].rows[row as usize]);
+        json!({"table": name, "file": model.sources.name(span.file), "line": model.sources.line(span).0})
+    };
+    rows::rows(links).map(row).collect()
 }
 
 fn names(model: &Model, actors: &ActorSet) -> Vec<String> {

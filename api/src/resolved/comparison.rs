@@ -2,7 +2,7 @@
 
 use authlens_grammar::Model;
 use authlens_solver::diff::{
-    ClaimDifference, Difference, Pair, Scenarios, Smallest, SmallestSets, compare_claims, compare_outcomes,
+    ClaimDifference, Difference, Limit, Pair, Scenarios, Smallest, SmallestSets, compare_claims, compare_outcomes,
 };
 use authlens_solver::{Error, Stopped};
 
@@ -13,8 +13,8 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Keeps at most `limit` gained, and as many lost, coalitions of each outcome. Within one model, claims stay.
-    pub fn new(models: Pair<&Model>, scenarios: &[Scenarios], limit: usize) -> Result<Self, Error> {
+    /// Within one model, claims stay.
+    pub fn new(models: Pair<&Model>, scenarios: &[Scenarios], limit: Limit) -> Result<Self, Error> {
         let outcomes = compare_outcomes(models, scenarios, limit)?;
         let claims = match std::ptr::eq(models.old, models.new) {
             true => vec![Vec::new(); scenarios.len()],

@@ -3,11 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use authlens_grammar::model::{
-    ActorId, Arena, Assertion, AssertionId, Class, Config, ConfigId, Group, Id, Name, Outcome, OutcomeId, Value,
-    Variable, VariableId, VariableKind,
+    ActorId, Arena, Assertion, AssertionId, Class, Config, ConfigId, Family, FamilyId, Group, Id, Name, Outcome,
+    OutcomeId, Table, TableId, Value, Variable, VariableId, VariableKind,
 };
 use authlens_grammar::{Diagnostic, Extras, Failure, Model, Program, normalize_name, suggest};
-use authlens_solver::{ActorSet, Budget, Error, group_members};
+use authlens_solver::{ActorSet, Budget, Error, read_members};
 use hashbrown::HashMap;
 
 /// A model with an index of its names. Each kind of name is indexed on first use.
@@ -17,6 +17,7 @@ pub struct Directory {
     classes: Index<Class>,
     configs: Index<Config>,
     groups: Index<Group>,
+    tables: Index<Table>,
     outcomes: Index<Outcome>,
     variables: Index<Variable>,
 }
@@ -33,13 +34,46 @@ impl Directory {
             classes: Index::new(|class| &class.name),
             configs: Index::new(|config| &config.name),
             groups: Index::new(|group| &group.name),
+            tables: Index::new(|table| &table.name),
             outcomes: Index::new(|outcome| &outcome.name),
             variables: Index::new(|variable| &variable.name),
         }
     }
 
     pub fn assertion(&self, name: &str) -> Result<AssertionId, Diagnostic> {
+        self.refuse_family(name, false, "unknown-assertion")?;
         self.assertions.require(&self.model.assertions, name, "unknown-assertion", "assertion")
+    }
+
+    /// One assertion, or all of a family.
+    pub fn assertions(&self, name: &str) -> Result<Vec<AssertionId>, Diagnostic> {
+        self.members(name, false).map_or_else(|| Ok(vec![self.assertion(name)?]), Ok)
+    }
+
+    /// One outcome, or all of a family.
+    pub fn outcomes(&self, name: &str) -> Result<Vec<OutcomeId>, Diagnostic> {
+        self.members(name, true).map_or_else(|| Ok(vec![self.outcome(name)?]), Ok)
+    }
+
+    fn family(&self, name: &str, is_of_outcomes: bool) -> Option<FamilyId> {
+        let name = normalize_name(name.trim_matches('`'));
+        let is_it =
+            |family: &Family| family.is_expanded && family.is_of_outcomes == is_of_outcomes && family.name.text == name;
+        self.model.families.iter().find_map(|(id, family)| is_it(family).then_some(id))
+    }
+
+    fn members<T>(&self, name: &str, is_of_outcomes: bool) -> Option<Vec<Id<T>>> {
+        Some(self.model.families[self.family(name, is_of_outcomes)?].members.clone().map(Id::new).collect())
+    }
+
+    fn refuse_family(&self, name: &str, is_of_outcomes: bool, code: &'static str) -> Result<(), Diagnostic> {
+        let error = || Diagnostic::error(code, format!("`{name}` is a family, and this takes one of its members"));
+        self.family(name, is_of_outcomes)
+            .map_or(Ok(()), |_| Err(error().help(format!("give its keys, as in `{name}(a, b)`"))))
+    }
+
+    pub fn table(&self, name: &str) -> Result<TableId, Diagnostic> {
+        self.tables.require(&self.model.tables, name, "unknown-table", "table")
     }
 
     pub fn config(&self, name: &str) -> Result<ConfigId, Diagnostic> {
@@ -47,6 +81,7 @@ impl Directory {
     }
 
     pub fn outcome(&self, name: &str) -> Result<OutcomeId, Diagnostic> {
+        self.refuse_family(name, true, "unknown-outcome")?;
         self.outcomes.require(&self.model.outcomes, name, "unknown-outcome", "outcome")
     }
 
@@ -127,8 +162,13 @@ impl Directory {
         let (class, instance) = match self.classes.find(&model.classes, name) {
             Some(class) => (class, None),
             None => {
-                if let Some(group) = self.groups.find(&model.groups, name) {
-                    let members = group_members(model, group, budget)?;
+                let group =
+                    self.groups.find(&model.groups, name).filter(|&group| model.groups[group].params.is_empty());
+                let declared =
+                    self.tables.find(&model.tables, name).and_then(|table| model.tables[table].actors.clone());
+                let members =
+                    group.map(|group| read_members(model, budget, |reader| reader.group(group))).transpose()?;
+                if let Some(members) = members.or(declared.map(|actors| ActorSet::from_ranges([actors]))) {
                     return Ok(members.iter().filter(|&actor| !model.classes[model.class_of(actor)].is_role).collect());
                 }
                 let (stem, instance) = split_instance(name);
@@ -173,7 +213,7 @@ impl Directory {
 
     fn unknown_principal(&self, name: &str) -> Diagnostic {
         let classes = self.model.classes.items().iter().filter(|class| !class.is_role).map(|class| &class.name);
-        let groups = self.model.groups.items().iter().map(|group| &group.name);
+        let groups = self.model.groups.items().iter().filter(|group| group.params.is_empty()).map(|group| &group.name);
         unknown("unknown-principal", "principal", name, classes.chain(groups).map(|name| name.text.as_str()))
     }
 }
@@ -191,7 +231,10 @@ impl<T> Index<T> {
     /// Backticks are optional, since no name holds one.
     fn find(&self, table: &Arena<T>, name: &str) -> Option<Id<T>> {
         let index = || table.iter().rev().map(|(id, item)| ((self.name)(item).text.clone(), id)).collect();
-        self.ids.get_or_init(index).get(&*normalize_name(&name.replace('`', ""))).copied()
+        let (ids, name) = (self.ids.get_or_init(index), normalize_name(&name.replace('`', "")).into_owned());
+        // The keys of a family's member may be typed as a model writes them, or with no space between.
+        let keys = || name.replace('"', "").split(',').map(str::trim).collect::<Vec<_>>().join(", ");
+        ids.get(&name).or_else(|| ids.get(&keys()).filter(|_| name.ends_with(')'))).copied()
     }
 
     fn require(&self, table: &Arena<T>, name: &str, code: &'static str, noun: &str) -> Result<Id<T>, Diagnostic> {

@@ -35,7 +35,7 @@ impl Selection<'_> {
         }
         let is_last = |at: usize| set[at + 1..].iter().all(|(later, _)| *later != set[at].0);
         let set = (0..set.len()).filter(|&at| is_last(at)).map(|at| set[at].clone()).collect();
-        Premises { set, given: self.given.to_vec() }
+        Premises { set, given: self.given.to_vec(), assumed: Vec::new() }
     }
 
     /// Tells which claims prove nothing under these settings and conditions, whichever configurations are chosen.
@@ -80,12 +80,12 @@ impl Selection<'_> {
 pub fn select<T>(
     table: &Arena<T>,
     names: &[String],
-    find: impl Fn(&str) -> Result<Id<T>, Diagnostic>,
+    find: impl Fn(&str) -> Result<Vec<Id<T>>, Diagnostic>,
 ) -> Result<Vec<Id<T>>, Diagnostic> {
     if names.is_empty() {
         return Ok(table.ids().collect());
     }
-    names.iter().map(|name| find(name)).collect::<Result<_, _>>().map(in_declaration_order)
+    names.iter().map(|name| find(name)).collect::<Result<Vec<_>, _>>().map(|ids| in_declaration_order(ids.concat()))
 }
 
 fn in_declaration_order<T>(mut ids: Vec<Id<T>>) -> Vec<Id<T>> {

@@ -4,6 +4,7 @@ pub mod changes;
 mod labels;
 mod numbers;
 mod premises;
+pub mod rows;
 mod source;
 pub mod steps;
 

@@ -1,4 +1,4 @@
-//! The `--set` and `--given` that an answer rests on, for its heading.
+//! The `--set`, `--given` and `--assume` that an answer rests on, for its heading.
 
 use authlens_grammar::printable;
 
@@ -10,6 +10,7 @@ pub struct Premises {
     /// Each setting's name and value.
     pub set: Vec<(String, String)>,
     pub given: Vec<String>,
+    pub assumed: Vec<String>,
 }
 
 impl Premises {
@@ -18,7 +19,8 @@ impl Premises {
     pub fn phrase(&self) -> Option<String> {
         let set = self.set.iter().map(|(name, value)| format!("--set {}={}", label(name), label(value)));
         let given = self.given.iter().map(|condition| format!("--given '{}'", printable(&spelling(condition))));
-        let flags: Vec<_> = set.chain(given).collect();
+        let assumed = self.assumed.iter().map(|name| format!("--assume {}", printable(name)));
+        let flags: Vec<_> = set.chain(given).chain(assumed).collect();
         (!flags.is_empty()).then(|| format!("with {}", flags.join(" ")))
     }
 

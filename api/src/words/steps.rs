@@ -1,12 +1,14 @@
 //! The steps of an explanation, in words.
 
 use authlens_grammar::Model;
+use authlens_grammar::members::Link;
 use authlens_grammar::model::{ActorId, DefinitionId, Type, Value};
 use authlens_solver::ActorSet;
 use authlens_solver::explain::{Argument, Reason, Step};
 
 use super::labels::{actor_label, label};
 use super::numbers::{counted, grouped};
+use super::rows::{cited, groups, quoted_text};
 use super::source::one_line;
 
 const MOST_NAMES: usize = 12;
@@ -24,7 +26,9 @@ pub fn describe(model: &Model, step: &Step, holds: bool) -> String {
         Reason::Outcome(outcome) => format!("outcome {}", label(&model.outcomes[*outcome].name.text)),
         Reason::Route(route) => format!("route {}", label(&model.routes[*route].name.text)),
         Reason::Stage(stage, arguments) => call(model, *stage, arguments),
-        Reason::Control | Reason::Part | Reason::Condition => source(),
+        Reason::Membership { members, links } => membership(model, members, links, source()),
+        Reason::Control(links) => source() + &cited(model, links),
+        Reason::Part | Reason::Condition => source(),
         Reason::Arm(Some(guard)) => format!("match arm {}", one_line(model.sources.snippet(*guard))),
         Reason::Arm(None) => "match arm else".to_owned(),
         Reason::NoArm => "no match arm applies".to_owned(),
@@ -39,6 +43,10 @@ pub fn describe(model: &Model, step: &Step, holds: bool) -> String {
         Reason::Quorum { .. } => source(),
         Reason::Presence(actors) if holds => format!("{} when {}", state(actors, "present"), source()),
         Reason::Presence(actors) => format!("{} when {}", state(actors, "present only"), source()),
+        Reason::Members(actors) | Reason::Controlled(actors) if !holds && is_long_list(model, actors) => {
+            let what = if matches!(step.reason, Reason::Members(_)) { "" } else { " or controlled by it" };
+            format!("none of {} others is in the coalition{what}", grouped(actors.len()))
+        }
         Reason::Members(actors) => state(actors, if holds { "in the coalition" } else { "not in the coalition" }),
         Reason::Controlled(actors) if holds => state(actors, "controlled by the coalition"),
         Reason::Controlled(actors) if is_all_roles(model, actors) => state(actors, "not controlled by the coalition"),
@@ -46,6 +54,29 @@ pub fn describe(model: &Model, step: &Step, holds: bool) -> String {
         Reason::SkippedLevels(levels) => format!("… {} left out", counted(levels, "level")),
         Reason::SkippedSteps(steps) => format!("… {} left out", counted(steps, "more step")),
     }
+}
+
+/// `u4 is in approvers, through holders("approve"): Controller (user-roles.csv:812)`.
+fn membership(model: &Model, members: &ActorSet, links: &[Link], set: String) -> String {
+    let verb = if members.len() == 1 { "is" } else { "are" };
+    // A set that is one group has said its name already.
+    let is_said = |group: &String| set.split('(').next() == group.split('(').next();
+    let mut groups: Vec<String> = groups(model, links).collect();
+    let whole = if groups.first().is_some_and(is_said) && !set.contains(" except ") && !set.contains(" within ") {
+        groups.remove(0)
+    } else {
+        set
+    };
+    let through = if groups.is_empty() { String::new() } else { format!(", through {}", listed(groups.into_iter())) };
+    format!("{} {verb} in {whole}{through}{}", names(model, members), cited(model, links))
+}
+
+/// Whether naming them all would take more than a few words.
+fn is_long_list(model: &Model, actors: &ActorSet) -> bool {
+    const MOST_ABSENT: usize = 6;
+    let classes =
+        actors.ranges().iter().map(|run| [run.start, run.end - 1].map(|actor| model.class_of(ActorId(actor)).index()));
+    classes.map(|[first, last]| last + 1 - first).sum::<usize>() > MOST_ABSENT
 }
 
 fn is_all_roles(model: &Model, actors: &ActorSet) -> bool {
@@ -69,6 +100,7 @@ fn call(model: &Model, stage: DefinitionId, arguments: &[Argument]) -> String {
         let value = match argument {
             Argument::Set(set) if set.len() == 1 => names(model, set),
             Argument::Set(set) => format!("{{{}}}", names(model, set)),
+            Argument::Value(value) if param.ty == Some(Type::Text) => quoted_text(model, *value),
             Argument::Value(value) => param.ty.as_ref().map(|ty| shown(ty, *value)).unwrap_or_default(),
         };
         format!("{} = {value}", label(&param.name.text))

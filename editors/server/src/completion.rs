@@ -103,7 +103,10 @@ fn in_declaration<'a>(view: &'a View, before: &'a str) -> (&'a str, Vec<Offer<'a
             let plain = |text: &str, icon| Offer { text: text.to_owned(), icon, declaration: None };
             let locals = locals(&words).map(|name| plain(name, Icon::Variable));
             let aliases = view.index.declarations.iter().filter(|it| it.kind == Kind::Alias && it.span.file == ROOT);
-            let keywords = KEYWORDS.into_iter().chain(["allow", "deny"]).map(|word| plain(word, Icon::Keyword));
+            let keywords = KEYWORDS
+                .into_iter()
+                .chain(["allow", "deny", "for", "from", "member", "table", "text", "within"])
+                .map(|word| plain(word, Icon::Keyword));
             locals.chain(named(view, None)).chain(aliases.map(offer)).chain(keywords).collect()
         }
     };
@@ -122,7 +125,7 @@ fn offer(declaration: &Declaration) -> Offer<'_> {
     let icon = match declaration.kind {
         Kind::Actors => Icon::Class,
         Kind::Rule => Icon::Function,
-        Kind::Outcome(_) => Icon::Event,
+        Kind::Outcome(_) | Kind::Family(_) => Icon::Event,
         Kind::Alias => Icon::Module,
         _ => Icon::Variable,
     };

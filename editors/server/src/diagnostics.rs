@@ -1,7 +1,11 @@
 //! What is shown in a document unasked: its errors at once, and warnings and verdicts when they are known.
 
+use std::collections::BTreeMap;
+
+use authlens_api::resolved::Decision;
 use authlens_formats::editor;
 use authlens_grammar::ast::DeclKind;
+use authlens_grammar::model::Assertion;
 use authlens_grammar::{Diagnostic, FileId, Severity, Span, printable};
 use hashbrown::HashSet;
 use serde_json::{Value, json};
@@ -12,6 +16,7 @@ use crate::view::{self, Findings, ROOT, View};
 use crate::wire::{self, Refusal};
 
 const PUBLISH: &str = "textDocument/publishDiagnostics";
+const MOST_AT_ONE_PLACE: usize = 20;
 
 pub(crate) fn clear(uri: &str) {
     wire::notify_if(PUBLISH, json!({"uri": uri, "diagnostics": []}), || true);
@@ -20,6 +25,21 @@ pub(crate) fn clear(uri: &str) {
 pub(crate) fn publish_errors(snapshot: &Snapshot, uri: &str) {
     if let Some(view) = current(snapshot, uri) {
         publish(snapshot, view, view.checked.as_ref().err().into_iter().flatten());
+        publish_in_tables(snapshot, view);
+    }
+}
+
+/// Each error in a CSV file is shown there too. A file without one is cleared.
+fn publish_in_tables(snapshot: &Snapshot, view: &View) {
+    let mut by_uri = BTreeMap::<String, Vec<Value>>::new();
+    for file in view.program.tables().iter().filter_map(|table| table.file) {
+        let errors = view.checked.as_ref().err().into_iter().flatten().filter(|error| primary(error).file == file);
+        let written = errors
+            .map(|error| written_at(snapshot, view, error, primary(error), printable(&error.message).into_owned()));
+        by_uri.extend(snapshot.uri_of_file(view, file).map(|uri| (uri, written.collect())));
+    }
+    for (uri, diagnostics) in by_uri {
+        wire::notify_if(PUBLISH, json!({"uri": uri, "diagnostics": diagnostics}), || view.is_current());
     }
 }
 
@@ -30,6 +50,12 @@ pub(crate) fn publish_findings(snapshot: &Snapshot, uris: &[String]) {
         // An imported file's warnings are shown when that file is open.
         let is_shown = |it: &&Diagnostic| it.severity == Severity::Error || primary(it).file == ROOT;
         let failures: Vec<_> = decisions.iter().flatten().filter_map(|it| editor::failure(model, it)).collect();
+        // The members of a family share one place.
+        let failures: Vec<_> = failures
+            .chunk_by(|a, b| primary(a) == primary(b))
+            .flat_map(|alike| alike.iter().take(MOST_AT_ONE_PLACE))
+            .cloned()
+            .collect();
         let all: Vec<_> = diagnostics.iter().filter(is_shown).chain(&failures).collect();
         if !all.is_empty() {
             publish(snapshot, view, all);
@@ -50,12 +76,15 @@ pub(crate) fn hints(snapshot: &Snapshot, view: &View, params: &Value) -> Result<
     }
     let bound = |key: &str| view::offset(view.sources(), ROOT, &params["range"][key]);
     let wanted = bound("start").unwrap_or(0)..=bound("end").unwrap_or(u32::MAX);
-    let assertions = model.assertions.items().iter().map(|assertion| assertion.span).zip(decisions);
-    let hints =
-        assertions.filter(|(span, _)| span.file == ROOT && wanted.contains(&span.end)).map(|(span, decisions)| {
-            let (label, tooltip) = (editor::verdict_label(model, decisions), editor::verdicts(model, decisions));
-            json!({"position": view.position(ROOT, span.end), "label": label, "tooltip": tooltip, "paddingLeft": true})
-        });
+    let assertion = |own: &[Decision]| own.first().map(|decision| &model.assertions[decision.assertion]);
+    let hints = decisions.chunk_by(|a, b| assertion(a).map(|it| it.span) == assertion(b).map(|it| it.span)).filter_map(|members| {
+        let Assertion { span, family, .. } = assertion(&members[0]).filter(|it| it.span.file == ROOT && wanted.contains(&it.span.end))?;
+        let (label, tooltip) = match family {
+            Some(_) => editor::family_verdicts(model, members),
+            None => (editor::verdict_label(model, &members[0]), editor::verdicts(model, &members[0])),
+        };
+        Some(json!({"position": view.position(ROOT, span.end), "label": label, "tooltip": tooltip, "paddingLeft": true}))
+    });
     Ok(hints.collect())
 }
 
@@ -90,6 +119,10 @@ fn written(snapshot: &Snapshot, view: &View, diagnostic: &Diagnostic) -> Value {
     if first.file != ROOT {
         message = format!("in {}: {message}", editor::place(view.sources(), first));
     }
+    written_at(snapshot, view, diagnostic, span, message)
+}
+
+fn written_at(snapshot: &Snapshot, view: &View, diagnostic: &Diagnostic, span: Span, mut message: String) -> Value {
     message.extend(diagnostic.help.iter().map(|help| format!("\nhelp: {}", printable(help))));
     let others = diagnostic.labels.iter().filter(|(other, _)| *other != span);
     let related = others.filter_map(|(other, label)| {
@@ -106,6 +139,9 @@ fn written(snapshot: &Snapshot, view: &View, diagnostic: &Diagnostic) -> Value {
 }
 
 fn import_of(view: &View, file: FileId) -> Option<Span> {
+    if let Some(table) = view.program.tables().iter().find(|table| table.file == Some(file)) {
+        return if table.path.file == ROOT { Some(table.path) } else { import_of(view, table.path.file) };
+    }
     let imports = view.program.imports();
     let (mut leading, mut waiting) = (HashSet::<FileId>::from_iter([file]), vec![file]);
     while let Some(next) = waiting.pop().filter(|_| file != ROOT) {

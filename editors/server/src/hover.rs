@@ -21,6 +21,7 @@ pub(crate) fn hover(snapshot: &Snapshot, view: &View, params: &Value) -> Result<
             let decisions = Solver::quick(view, model, snapshot.workspace.limits).decisions(&[assertion]);
             decisions.first().map(|decisions| editor::verdicts(model, decisions))
         }
+        (Ok(model), Kind::Family(family)) => Some(editor::family(model, family)),
         _ => None,
     };
     if answers.is_some() && !view.is_current() {

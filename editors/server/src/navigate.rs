@@ -47,7 +47,7 @@ pub(crate) fn symbols(_: &Snapshot, view: &View, _: &Value) -> Result<Value, Ref
             Kind::Rule => 12,
             Kind::Config => 2,
             Kind::Outcome(_) => 24,
-            Kind::Assertion(_) => 17,
+            Kind::Assertion(_) | Kind::Family(_) => 17,
             Kind::Local | Kind::Alias | Kind::Value => return None,
         };
         Some(json!({

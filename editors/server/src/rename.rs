@@ -57,6 +57,11 @@ fn renamable<'a>(view: &'a View, params: &Value) -> Result<(Occurrence, &'a Decl
         Some((_, declaration)) if view.sources().is_standard(declaration.span.file) => {
             Err(in_library(&declaration.name))
         }
+        Some((_, declaration))
+            if view.program.tables().iter().any(|table| table.file == Some(declaration.span.file)) =>
+        {
+            Err(Refusal::failed(format!("a table's row declares `{}`: rename it in that file", declaration.name)))
+        }
         Some(found) => Ok(found),
     }
 }

@@ -1,6 +1,7 @@
 //! Each assertion, with the configurations that share a verdict and its reason.
 
 use authlens_api::resolved::{Decision, Verdict};
+use authlens_api::words::grouped;
 use serde_json::{Value as Json, json};
 
 use super::chapter::Chapter;
@@ -34,7 +35,27 @@ pub(super) fn view(chapter: &Chapter) -> Vec<Json> {
         let name = &model.assertions[id].name;
         json!({"name": name.text, "doc": doc(name), "claim": claim(model, id), "results": results.collect::<Vec<_>>()})
     };
-    chapter.decisions.chunk_by(|one, next| one.assertion == next.assertion).map(assertion).collect()
+    let family_of = |decision: &Decision| model.assertions[decision.assertion].family;
+    let mut views = Vec::new();
+    for alike in chapter.decisions.chunk_by(|one, next| family_of(one) == family_of(next)) {
+        let members = || alike.chunk_by(|one, next| one.assertion == next.assertion);
+        let (plain, shown): (Vec<_>, Vec<_>) =
+            members().partition(|own| own.iter().all(|it| family_of(it).is_some() && word(it) == "holds"));
+        views.extend(shown.into_iter().map(assertion));
+        // The members of a family that hold share one entry.
+        if let Some((first, family)) = plain.first().zip(family_of(&alike[0])) {
+            let mut view = assertion(first);
+            view["name"] = format!(
+                "{}: {} of {}",
+                model.families[family].name.text,
+                grouped(plain.len()),
+                grouped(members().count())
+            )
+            .into();
+            views.push(view);
+        }
+    }
+    views
 }
 
 /// How often each verdict occurs, for those that do.

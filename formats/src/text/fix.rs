@@ -1,6 +1,7 @@
 //! Fixes as text.
 
 use authlens_api::resolved::fix::{Fix, Repair};
+use authlens_api::words::rows::row_place;
 use authlens_api::words::{counted, grouped, label, one_line};
 use authlens_grammar::Model;
 use authlens_grammar::model::{AssertionId, Claim, ConfigId, Name, Value, VariableId};
@@ -10,8 +11,8 @@ use crate::profile::rounded;
 
 const MOST_NAMES: usize = 10;
 
-/// One configuration, in which `changeable` settings were allowed to change.
-pub fn repair(model: &Model, config: ConfigId, repair: &Repair, changeable: usize, paint: Paint) -> String {
+/// One configuration, in which `changeable` settings were allowed to change. `None`: rows could be deleted instead.
+pub fn repair(model: &Model, config: ConfigId, repair: &Repair, changeable: Option<usize>, paint: Paint) -> String {
     let mut text = match model.configs.len() {
         1 => String::new(),
         _ => format!("config {}: ", paint.strong(&label(&model.configs[config].name.text))),
@@ -21,7 +22,18 @@ pub fn repair(model: &Model, config: ConfigId, repair: &Repair, changeable: usiz
     let width = repair.fixes.len().to_string().len();
     for (number, fix) in (1..).zip(&repair.fixes) {
         let changes: Vec<_> = fix.changes.iter().map(|&each| change(model, each)).collect();
-        text += &format!("  {number:>width$}. {}\n", paint.strong(&changes.join(", ")));
+        let changes = if fix.revoked.is_empty() {
+            changes.join(", ")
+        } else {
+            format!("delete {}", counted(fix.revoked.len(), "row"))
+        };
+        text += &format!("  {number:>width$}. {}\n", paint.strong(&changes));
+        for &(table, row) in &fix.revoked {
+            let cells: Vec<_> = model.tables[table].columns.iter().map(|column| model.show_cell(column, row)).collect();
+            let cells: Vec<_> = cells.iter().map(|cell| label(cell)).collect();
+            let place = row_place(model, model.tables[table].rows[row as usize]);
+            text += &format!("  {:width$}    {place}   {}\n", "", cells.join(", "));
+        }
         for line in effects(model, repair, fix, paint) {
             text += &format!("  {:width$}  {line}\n", "");
         }
@@ -34,7 +46,7 @@ pub fn repair(model: &Model, config: ConfigId, repair: &Repair, changeable: usiz
     text
 }
 
-fn heading(model: &Model, repair: &Repair, changeable: usize, paint: Paint) -> String {
+fn heading(model: &Model, repair: &Repair, changeable: Option<usize>, paint: Paint) -> String {
     let is_cut_short = repair.error.is_some();
     let verb = match repair.failing.len() {
         0 if is_cut_short => return paint.doubtful("unknown: the budget ran out"),
@@ -44,8 +56,11 @@ fn heading(model: &Model, repair: &Repair, changeable: usize, paint: Paint) -> S
     };
     let found = match repair.fixes.len() {
         0 if is_cut_short || !repair.sampled.is_empty() => "no fix found".to_owned(),
-        0 if changeable == 0 => paint.bad("no fix, since no setting may change"),
-        0 => paint.bad(&format!("no fix among {}", counted(changeable, "setting"))),
+        0 => paint.bad(&match changeable {
+            None => "no fix among the table's rows".to_owned(),
+            Some(0) => "no fix, since no setting may change".to_owned(),
+            Some(settings) => format!("no fix among {}", counted(settings, "setting")),
+        }),
         1 => "1 fix".to_owned(),
         count => format!("{} fixes", grouped(count)),
     };

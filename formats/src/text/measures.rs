@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::iter::once;
 
 use authlens_api::resolved::Profile;
-use authlens_api::words::{Premises, label};
+use authlens_api::words::{Premises, grouped, label};
 use authlens_grammar::printable;
 use textwrap::WordSplitter;
 use unicode_width::UnicodeWidthStr;
@@ -20,8 +20,14 @@ const BAR_WIDTH: usize = 12;
 const GAP: &str = "   ";
 const SCORES_TITLE: &str = "Principal Authority";
 
-/// A row for each profile; then for each model, its principals' scores and its entry of `remarks`.
-pub fn profiles(profiles: &[Profile], remarks: &[Vec<Remark>], premises: &Premises, paint: Paint) -> String {
+/// A row for each profile; then for each model, the scores of its `top` principals and its entry of `remarks`.
+pub fn profiles(
+    profiles: &[Profile],
+    remarks: &[Vec<Remark>],
+    premises: &Premises,
+    top: usize,
+    paint: Paint,
+) -> String {
     let models: Vec<_> = profiles.chunk_by(|one, next| std::ptr::eq(one.model, next.model)).collect();
     let heading = |model: &[Profile]| match models.len() {
         1 => String::new(),
@@ -39,7 +45,12 @@ pub fn profiles(profiles: &[Profile], remarks: &[Vec<Remark>], premises: &Premis
         text += &format!("{}\n", paint.faint(&legend));
     }
     for (model, remarks) in models.iter().zip(remarks) {
-        let mut blocks: Vec<_> = score_tables(model).iter().map(|table| lines(table, paint).concat()).collect();
+        let mut blocks: Vec<_> = score_tables(model, top).iter().map(|table| lines(table, paint).concat()).collect();
+        let more = model[0].scores().count().saturating_sub(top);
+        if let Some(last) = blocks.last_mut().filter(|_| more > 0) {
+            *last += &paint.faint(&format!("and {} more: see `--top`", grouped(more)));
+            last.push('\n');
+        }
         blocks.extend((!remarks.is_empty()).then(|| remarks.iter().map(|each| remark(each, paint)).collect()));
         if !blocks.is_empty() {
             text += &format!("\n{}{}", heading(model), blocks.join("\n"));
@@ -90,16 +101,24 @@ fn shade(band: Band) -> &'static str {
     }
 }
 
-/// One model's principals down and its profiles across, in as few tables of equal length as fit the page.
-fn score_tables(profiles: &[Profile]) -> Vec<Table> {
-    let names: Vec<_> = profiles[0].scores().map(|(name, _)| label(name).into_owned()).collect();
+/// One model's principals down, the highest score first, and its profiles across, in as few tables of equal length as fit the page.
+fn score_tables(profiles: &[Profile], top: usize) -> Vec<Table> {
+    let scores = |profile: &Profile| profile.scores().map(|(_, score)| score).collect::<Vec<_>>();
+    let mut ranked: Vec<_> = profiles[0].scores().enumerate().map(|(row, (name, _))| (0.0, row, name)).collect();
+    for (row, score) in profiles.iter().flat_map(|profile| scores(profile).into_iter().enumerate()) {
+        ranked[row].0 = f64::max(ranked[row].0, score.unwrap_or(0.0));
+    }
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.truncate(top);
+    let names: Vec<_> = ranked.iter().map(|&(.., name)| label(name).into_owned()).collect();
     if names.is_empty() {
         return Vec::new();
     }
     let column = |profile: &Profile| -> Vec<String> {
         let part = profile.part().map(|(_, value)| format!("/{}", label(&value))).unwrap_or_default();
         let title = format!("{}{part}", label(profile.config_name()));
-        once(title).chain(profile.scores().map(|(_, score)| rounded(score))).collect()
+        let scores = scores(profile);
+        once(title).chain(ranked.iter().map(|&(_, row, _)| rounded(scores[row]))).collect()
     };
     let columns: Vec<_> = profiles.iter().map(column).collect();
     let widths: Vec<_> = columns.iter().map(|cells| GAP.len() + column_width(cells)).collect();

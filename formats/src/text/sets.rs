@@ -77,7 +77,12 @@ impl<'a> Sets<'a> {
 
     fn reason(&self, first_member: Option<ActorId>, witness: Option<&Witness>) -> String {
         let model = self.request.model;
-        let how = witness.map(|witness| circumstances(model, witness.route, &witness.matters));
+        let how = witness.map(|witness| {
+            let others = witness.routes.iter().flatten().skip(1).map(|&route| label(&model.routes[route].name.text));
+            let also = Some(others.collect::<Vec<_>>().join(", ")).filter(|others| !others.is_empty());
+            circumstances(model, witness.route, &witness.matters)
+                + &also.map(|others| format!("; also by {others}")).unwrap_or_default()
+        });
         match (self.request.kind, first_member, how) {
             (Kind::Blockers, None, _) => "nobody can realise it in the first place".to_owned(),
             (Kind::Blockers, Some(member), Some(how)) => {
@@ -112,7 +117,8 @@ impl<'a> Sets<'a> {
     fn patterns(&self, listing: &Listing) -> String {
         let Some(patterns) = &listing.patterns else { return format!("  {}\n", no_patterns(listing)) };
         let row = |pattern: &Pattern| {
-            let text = if pattern.members.is_empty() { NOBODY.to_owned() } else { self.request.pattern(pattern) };
+            let text =
+                if pattern.members.is_empty() { NOBODY.to_owned() } else { self.request.pattern(listing, pattern) };
             (pattern_size(pattern) as usize, format!("{text} ({})", grouped(&pattern.count)), String::new())
         };
         let rows: Vec<_> = patterns.iter().take(self.request.patterns_shown).map(row).collect();

@@ -2,8 +2,8 @@
 
 use authlens_api::resolved::{Counterexample, Decision, Verdict};
 use authlens_api::words::{Premises, actor_label, counted, grouped, label, one_line};
-use authlens_grammar::Model;
 use authlens_grammar::model::{ActorId, AssertionId, Claim, ConfigId, Value, VariableId};
+use authlens_grammar::{Model, printable};
 
 use super::{Paint, circumstances, explain};
 use crate::table::{Align, column_width, pad};
@@ -12,6 +12,8 @@ use crate::verdicts::VerdictsFormat;
 /// The column of verdicts, with the gap after it.
 const VERDICT_WIDTH: usize = 9;
 const MOST_MEMBERS: usize = 50;
+/// Of a family, only so many failures get their explanation, and only so many other remarks are shown.
+const MOST_EXPLAINED: usize = 3;
 
 /// Writes decisions one at a time, and keeps the tally.
 pub struct Verdicts<'a> {
@@ -28,6 +30,19 @@ pub struct Verdicts<'a> {
     fails: usize,
     accepted: usize,
     unknown: usize,
+    family: Option<FamilyEntries>,
+}
+
+/// The members of one family that have been decided in one configuration. They are written once all are.
+struct FamilyEntries {
+    /// The first member.
+    first: AssertionId,
+    config: ConfigId,
+    count: usize,
+    fails: usize,
+    /// Those that are vacuous, accepted or unknown.
+    others: usize,
+    text: String,
 }
 
 impl<'a> Verdicts<'a> {
@@ -38,7 +53,9 @@ impl<'a> Verdicts<'a> {
         premises: Premises,
         paint: Paint,
     ) -> Self {
-        let names = assertions.iter().map(|&assertion| label(&model.assertions[assertion].name.text));
+        let mut names: Vec<&str> = assertions.iter().map(|&assertion| shown_name(model, assertion)).collect();
+        names.dedup();
+        let names = names.into_iter().map(label);
         let name_width = are_named.then(|| column_width(names));
         Self {
             model,
@@ -52,6 +69,7 @@ impl<'a> Verdicts<'a> {
             fails: 0,
             accepted: 0,
             unknown: 0,
+            family: None,
         }
     }
 
@@ -70,19 +88,79 @@ impl<'a> Verdicts<'a> {
         };
         *tally += 1;
 
-        let mut text = self.heading(decision.config);
+        let is_same =
+            |it: &FamilyEntries| it.config == decision.config && model.assertions[it.first].family == assertion.family;
+        let mut text = if self.family.as_ref().is_some_and(is_same) { String::new() } else { self.end_family() };
+        text += &self.heading(decision.config);
         let indent = self.indent();
-        text += &format!("{indent}{}", color(paint, &pad(word, VERDICT_WIDTH, Align::Left)));
-        if let Some(width) = self.name_width {
-            text += &format!("{}   ", paint.strong(&pad(&label(&assertion.name.text), width, Align::Left)));
+        if assertion.family.is_some() {
+            self.add_to_family(decision, word, color);
+            return text;
         }
-        text += &format!("{}\n", one_line(model.sources.snippet(assertion.span)));
+        text += &self.first_line(decision.assertion, color(paint, &pad(word, VERDICT_WIDTH, Align::Left)), "");
         if decision.verdict.is_some() {
             text.extend(
                 detail(model, decision, paint).lines().map(|line| format!("{indent}{:VERDICT_WIDTH$}{line}\n", "")),
             );
         }
         text
+    }
+
+    fn first_line(&self, assertion: AssertionId, verdict: String, remark: &str) -> String {
+        let (model, paint) = (self.model, self.paint);
+        let name = self
+            .name_width
+            .map(|width| paint.strong(&pad(&label(shown_name(model, assertion)), width, Align::Left)) + "   ");
+        let claim = one_line(model.sources.snippet(model.assertions[assertion].span));
+        format!("{}{verdict}{}{claim}{remark}\n", self.indent(), name.unwrap_or_default())
+    }
+
+    fn add_to_family(&mut self, decision: &Decision, word: &str, color: fn(Paint, &str) -> String) {
+        let (model, paint, indent) = (self.model, self.paint, self.indent());
+        let (first, config, text) = (decision.assertion, decision.config, String::new());
+        let family = self.family.get_or_insert(FamilyEntries { first, config, count: 0, fails: 0, others: 0, text });
+        family.count += 1;
+        let so_far = match decision.verdict {
+            Some(Verdict::Holds { vacuous: false }) => return,
+            Some(Verdict::Fails(_)) if decision.accepted != Some(true) => &mut family.fails,
+            _ => &mut family.others,
+        };
+        *so_far += 1;
+        let is_early = *so_far <= MOST_EXPLAINED;
+        if is_early || word == "fails" {
+            let (name, detail) = (printable(&model.assertions[first].name.text), detail(model, decision, paint));
+            let word = if word == "fails" { String::new() } else { color(paint, word) + ": " };
+            let mut lines = detail.lines().take(if is_early || decision.violations.is_some() { usize::MAX } else { 1 });
+            family.text += &format!(
+                "{indent}{:VERDICT_WIDTH$}{}: {word}{}\n",
+                "",
+                paint.strong(&name),
+                lines.next().unwrap_or_default()
+            );
+            family.text.extend(lines.map(|line| format!("{indent}{:VERDICT_WIDTH$}  {line}\n", "")));
+        }
+    }
+
+    fn end_family(&mut self) -> String {
+        let Some(FamilyEntries { first, count, fails, others, text, .. }) = self.family.take() else {
+            return String::new();
+        };
+        let (color, word, remark): (fn(Paint, &str) -> String, _, _) = match (fails, others) {
+            (0, 0) => (Paint::good, "holds", format!("{0} of {0} hold", grouped(count))),
+            (0, _) => (Paint::doubtful, "mixed", format!("0 of {} fail", grouped(count))),
+            _ => (
+                Paint::bad,
+                "fails",
+                format!("{} of {} {}", grouped(fails), grouped(count), if fails == 1 { "fails" } else { "fail" }),
+            ),
+        };
+        let remark = if others == 0 {
+            remark
+        } else {
+            format!("{remark}, and {} vacuous, accepted or unknown", grouped(others))
+        };
+        self.first_line(first, color(self.paint, &pad(word, VERDICT_WIDTH, Align::Left)), &format!(": {remark}"))
+            + &text
     }
 
     /// `3 claims: 2 hold, 1 fails`.
@@ -123,12 +201,28 @@ impl<'a> Verdicts<'a> {
 
 impl VerdictsFormat for Verdicts<'_> {
     fn decision(&mut self, decision: &Decision) -> Option<Vec<u8>> {
-        Some(self.entry(decision).into_bytes())
+        Some(self.entry(decision).into_bytes()).filter(|text| !text.is_empty())
     }
 
-    fn finish(self: Box<Self>) -> Option<Vec<u8>> {
-        Some(self.summary().into_bytes())
+    fn explains(&self, decision: &Decision) -> bool {
+        let is_same = |it: &&FamilyEntries| {
+            self.model.assertions[it.first].family == self.model.assertions[decision.assertion].family
+        };
+        self.family
+            .as_ref()
+            .filter(is_same)
+            .is_none_or(|family| family.config != decision.config || family.fails < MOST_EXPLAINED)
     }
+
+    fn finish(mut self: Box<Self>) -> Option<Vec<u8>> {
+        Some((self.end_family() + &self.summary()).into_bytes())
+    }
+}
+
+/// A member of a family goes by the family's name.
+fn shown_name(model: &Model, assertion: AssertionId) -> &str {
+    let assertion = &model.assertions[assertion];
+    &assertion.family.map_or(&assertion.name, |family| &model.families[family].name).text
 }
 
 /// What there is to say besides the verdict, as plain lines.

@@ -9,8 +9,17 @@ use crate::lexer::Token;
 use crate::nested;
 
 const WIDTH: usize = 120;
-const LOOSEST_FIRST: [Token; 7] =
-    [Token::When, Token::Comma, Token::Bar, Token::Implies, Token::Or, Token::And, Token::Except];
+const LOOSEST_FIRST: [Token; 9] = [
+    Token::When,
+    Token::For,
+    Token::Comma,
+    Token::Bar,
+    Token::Implies,
+    Token::Or,
+    Token::And,
+    Token::Except,
+    Token::Within,
+];
 
 pub(super) fn declaration<'t>(pieces: &Pieces<'t>, page: &mut Page<'t>) {
     let mut layout = Layout { pieces, page, noted: 0 };
@@ -71,6 +80,10 @@ impl<'a> Layout<'a, '_> {
     fn chain(&mut self, range: Range<usize>, operator: Token, room: Room) {
         let is_comma = operator == Token::Comma;
         let is_type = operator == Token::Bar;
+        // The `for` of binders starts a line as their `when` does.
+        let indent = usize::from(
+            !is_type && !(operator == Token::When && self.find(range.clone(), Token::For).next().is_some()),
+        );
         let is_filled = (is_comma || is_type) && !self.pieces.must_break(range.clone());
         let mut start = range.start;
         for end in self.find(range.clone(), operator).chain([range.end]) {
@@ -85,7 +98,7 @@ impl<'a> Layout<'a, '_> {
                 }
                 (first..start).for_each(|operator| self.word(operator, room.level));
             }
-            self.part(start..end, Room { level: room.level + usize::from(!is_type), reserved });
+            self.part(start..end, Room { level: room.level + indent, reserved });
             start = end + 1;
         }
     }

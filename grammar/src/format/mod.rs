@@ -30,7 +30,7 @@ pub fn format(name: &str, text: &str) -> Result<String, Failure> {
 
     let is_crlf = text.find(['\r', '\n']).is_some_and(|at| text[at..].starts_with("\r\n"));
     let mut page = Page::new(if is_crlf { "\r\n" } else { "\n" });
-    let mut reader = Reader::new(text);
+    let mut reader = Reader::new(text, &tree);
     for declaration in &tree.decls {
         layout::declaration(&reader.declaration(declaration), &mut page);
     }

@@ -3,7 +3,9 @@
 use std::iter::Peekable;
 use std::ops::Range;
 
-use crate::ast::{Decl, DeclKind};
+use hashbrown::HashSet;
+
+use crate::ast::{Decl, DeclKind, TermKind, Tree};
 use crate::lexer::{Lexer, Token};
 
 /// What the author put between two tokens.
@@ -22,7 +24,7 @@ pub(super) enum Bracket {
     List,
     Assignments,
     Arms,
-    /// The body of `some`.
+    /// The body of `some`, or a comprehension.
     Body,
     Grouping,
     Index,
@@ -100,12 +102,20 @@ impl<'t> Pieces<'t> {
         let previous = self.all.last().map(|it| it.token);
         let follows_name = previous.is_some_and(Token::is_name);
         match (token, previous) {
+            // The binders of a family.
+            (OpenParen, _)
+                if self.all.len() == 2 && matches!(self.kind, DeclKind::Outcome { .. } | DeclKind::Assert { .. }) =>
+            {
+                Bracket::Grouping
+            }
             (OpenParen, _) if follows_name => Bracket::List,
             (OpenParen, _) => Bracket::Grouping,
             (OpenBracket, Some(Of)) => Bracket::List,
             (OpenBracket, _) => Bracket::Index,
             (_, Some(Match)) => Bracket::Arms,
-            _ if is_heading && matches!(self.kind, DeclKind::Config { .. } | DeclKind::Outcome { .. }) => {
+            _ if is_heading
+                && matches!(self.kind, DeclKind::Config { .. } | DeclKind::Outcome { .. } | DeclKind::Table { .. }) =>
+            {
                 Bracket::Assignments
             }
             (_, Some(Index | Everyone | CloseParen | CloseBracket | CloseBrace)) => Bracket::Body,
@@ -134,11 +144,15 @@ pub(super) struct Reader<'t> {
     text: &'t str,
     lexer: Peekable<Lexer<'t>>,
     read_to: u32,
+    /// Where each comprehension starts.
+    comprehensions: HashSet<u32>,
 }
 
 impl<'t> Reader<'t> {
-    pub(super) fn new(text: &'t str) -> Self {
-        Self { text, lexer: Lexer::new(text, 0).peekable(), read_to: 0 }
+    pub(super) fn new(text: &'t str, tree: &Tree) -> Self {
+        let comprehensions = tree.terms.items().iter().filter(|term| matches!(term.kind, TermKind::Comprehension(..)));
+        let comprehensions = comprehensions.map(|term| term.extent.start).collect();
+        Self { text, lexer: Lexer::new(text, 0).peekable(), read_to: 0, comprehensions }
     }
 
     /// The parser says where each ends, so a word that can start one may be a name too.
@@ -166,7 +180,8 @@ impl<'t> Reader<'t> {
             is_heading &= token != Token::Assign || !open.is_empty();
             let mut bracket = None;
             if token.opens() {
-                bracket = Some(pieces.opened(token, is_heading && open.is_empty()));
+                let comprehension = self.comprehensions.contains(&start).then_some(Bracket::Body);
+                bracket = comprehension.or_else(|| Some(pieces.opened(token, is_heading && open.is_empty())));
                 open.push(pieces.all.len());
             } else if let Some(opening) = open.pop_if(|_| token.closes()) {
                 pieces.all[opening].last = pieces.all.len() as u32;

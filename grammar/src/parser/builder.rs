@@ -45,6 +45,9 @@ pub(crate) struct Builder<'a> {
     terms: &'a mut Arena<Term>,
     types: &'a mut Arena<Type>,
     claims: &'a mut Arena<Claim>,
+    loops: &'a mut Arena<Binders>,
+    pub(crate) binders: ListBuilder<'a, Binder>,
+    pub(crate) columns: ListBuilder<'a, Column>,
     pub(crate) operands: ListBuilder<'a, ExprId>,
     pub(crate) parts: ListBuilder<'a, TermId>,
     pub(crate) idents: ListBuilder<'a, Ident>,
@@ -63,6 +66,9 @@ impl<'a> Builder<'a> {
             terms: &mut tree.terms,
             types: &mut tree.types,
             claims: &mut tree.claims,
+            loops: &mut tree.loops,
+            binders: ListBuilder::new(&mut tree.binders),
+            columns: ListBuilder::new(&mut tree.columns),
             operands: ListBuilder::new(&mut tree.operands),
             parts: ListBuilder::new(&mut tree.parts),
             idents: ListBuilder::new(&mut tree.idents),
@@ -90,10 +96,14 @@ impl<'a> Builder<'a> {
         self.types.push(Type { kind, extent: Extent::new(start, end) })
     }
 
+    pub(crate) fn loop_over(&mut self, start: u32, list: Mark, when: Option<ExprId>, end: u32) -> BindersId {
+        self.loops.push(Binders { list: self.binders.finish(list), when, extent: Extent::new(start, end) })
+    }
+
     pub(crate) fn claim(
         &mut self,
         start: u32,
-        target: Option<Ref>,
+        target: Option<Target>,
         kind: ClaimKind,
         when: Option<ExprId>,
         end: u32,

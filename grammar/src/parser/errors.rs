@@ -6,9 +6,9 @@ use crate::lexer::{Lexeme, Lexer, Token};
 use crate::source::{FileId, Span};
 
 #[rustfmt::skip]
-const DECLARATIONS: [&str; 15] = [
+const DECLARATIONS: [&str; 16] = [
     "principal", "role", "group", "setting", "state", "attribute", "config", "admit", "condition", "stage", "route",
-    "outcome", "control", "assert", "import",
+    "outcome", "control", "assert", "table", "import",
 ];
 
 pub(super) struct Unexpected<'a> {
@@ -175,9 +175,8 @@ impl<'a> Unexpected<'a> {
         }
         // Ways to make the last operand longer are many, and seldom what is missing.
         let extends_operand = |name: &str| match name {
-            "." | "[" | "INDEX" | "(" | "of" | "in" | "except" | "implies" | "==" | "!=" | "<" | "<=" | ">" | ">=" => {
-                self.expected.len() > 2
-            }
+            "." | "[" | "INDEX" | "(" | "of" | "in" | "except" | "within" | "for" | "implies" | "==" | "!=" | "<"
+            | "<=" | ">" | ">=" => self.expected.len() > 2,
             _ => DECLARATIONS.contains(&name) || name.starts_with("START_") || name == "FRACTION",
         };
         let words = self.expected.iter().filter(|name| !extends_operand(name)).map(|&name| match name {
@@ -251,6 +250,7 @@ impl<'a> Unexpected<'a> {
                 Token::Principal => "principal alice, teller[3]",
                 Token::Role => "role bot, key[3]",
                 Token::Group => "group staff = {alice, teller} except teller[1]",
+                Token::Table => "table staff from \"staff.csv\" { \"User ID\" as id: principal, boss: member, site }",
                 Token::Setting => "setting review: bool = true",
                 Token::Attribute => "attribute amount: 0..1000 = 0",
                 Token::State => "state shift: day | night",

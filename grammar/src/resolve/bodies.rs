@@ -1,14 +1,16 @@
 //! The second pass: everything in a declaration that may name another.
 
 use super::Resolver;
-use super::lookup::Meaning;
+use super::lookup::{LocalKind, Meaning};
 use super::scope::Thing;
+use super::types::TypeId;
 use crate::ast::{self, Assign, ClaimKind, DeclKind, Ident, Tree};
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::model::*;
 use crate::name::quote_name;
 use crate::sorts::{Owner, Place};
 use crate::source::{FileId, Span};
+use crate::walk::Piece;
 
 /// The ids of one table, handed out in the order in which the first pass made them.
 #[derive(Default)]
@@ -31,8 +33,16 @@ impl<'a> Resolver<'a> {
     pub(super) fn resolve_bodies(&mut self) {
         let settings = self.assignable(VariableKind::Setting);
         let attributes = self.assignable(VariableKind::Attribute);
-        let [mut classes, mut groups, mut configs, mut definitions, mut routes, mut outcomes, mut assertions]: [Cursor;
-            7] = Default::default();
+        let [
+            mut classes,
+            mut groups,
+            mut configs,
+            mut definitions,
+            mut routes,
+            mut outcomes,
+            mut assertions,
+            mut tables,
+        ]: [Cursor; 8] = Default::default();
         for &(file, index) in &self.program.order {
             self.enter(file);
             let tree = self.tree;
@@ -42,9 +52,16 @@ impl<'a> Resolver<'a> {
                     let when = when.map(|when| self.before_outcomes(when, Place::Presence));
                     tree.members[members].iter().for_each(|_| self.model.classes[classes.next()].when = when);
                 }
-                DeclKind::Group { set, .. } => {
-                    let id = groups.next();
-                    self.model.groups[id].set = self.owned_by(Owner::Group(id), |this| this.set(set));
+                DeclKind::Table { .. } => {
+                    classes.0 +=
+                        self.model.tables[tables.next()].actors.as_ref().map_or(0, |actors| actors.len() as u32);
+                }
+                DeclKind::Group { params, set, .. } => {
+                    let id: GroupId = groups.next();
+                    let types = self.group_param_types[id.index()].clone();
+                    self.model.groups[id].set = self.with_params(&tree.params[params], &types, |this| {
+                        this.owned_by(Owner::Group(id), |this| this.set(set))
+                    });
                 }
                 DeclKind::Config { name, assigns } => {
                     self.model.configs[configs.next()].settings =
@@ -62,19 +79,21 @@ impl<'a> Resolver<'a> {
                     self.model.routes[id].when = when.map(|when| self.condition(when, Place::When));
                     self.model.routes[id].body = self.expr(body);
                 }
-                DeclKind::Outcome { name, assigns, body, .. } => {
+                DeclKind::Outcome { name, family, assigns, body, .. } => {
                     let id = outcomes.next();
                     self.model.outcomes[id].attributes = self.assignments(name, &tree.assigns[assigns], &attributes);
-                    self.model.outcomes[id].body = body.map(|body| self.expr(body));
+                    self.in_family(self.model.outcomes[id].family.zip(family), |this| {
+                        this.model.outcomes[id].body = body.map(|body| this.expr(body));
+                        this.model.outcomes[id].body.map(Piece::Expr).into_iter().collect()
+                    });
                 }
-                DeclKind::Control { over, by } => {
-                    let over = self.set(over);
-                    self.controlled = Some(over);
-                    let control = Control { span: self.span(decl.extent), over, by: self.expr(by) };
-                    self.controlled = None;
-                    self.model.controls.push(control);
+                DeclKind::Control { over, by, binders } => self.control(over, by, binders, self.span(decl.extent)),
+                DeclKind::Assert { family, claim, .. } => {
+                    let id = assertions.next();
+                    self.in_family(self.model.assertions[id].family.zip(family), |this| {
+                        this.claim(id, tree.claims[claim])
+                    });
                 }
-                DeclKind::Assert { claim, .. } => self.claim(assertions.next(), tree.claims[claim]),
                 DeclKind::Import { .. } | DeclKind::Variable { .. } | DeclKind::Given(_) | DeclKind::Claim(_) => {}
             }
         }
@@ -85,7 +104,12 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn resolve_extras(&mut self, trees: &'a [(FileId, Tree)], claims: usize) {
         if claims > 0 {
-            self.model.replaced_assertions = std::mem::take(&mut self.model.assertions);
+            // No family is expanded for its assertions to be replaced.
+            for (position, replaced) in (0..).zip(std::mem::take(&mut self.model.assertions).into_items()) {
+                if self.keyed_targets.remove(&Id::new(position)).is_none() && replaced.family.is_none() {
+                    self.model.replaced_assertions.push(replaced);
+                }
+            }
         }
         for (file, tree) in trees {
             (self.file, self.tree) = (*file, tree);
@@ -124,9 +148,56 @@ impl<'a> Resolver<'a> {
         self.owned_by(Owner::BeforeOutcomes(place), |this| this.condition(condition, place))
     }
 
+    fn control(&mut self, over: ast::TermId, by: ast::ExprId, binders: Option<ast::BindersId>, span: Span) {
+        let resolve = |this: &mut Self| {
+            let over = this.set(over);
+            this.controlled = Some(over);
+            let by = this.expr(by);
+            this.controlled = None;
+            Control { span, over, by, binding: None }
+        };
+        let control = match binders {
+            Some(binders) => {
+                let (binders, control) = self.with_binders(binders, resolve);
+                self.model.templates.extend([
+                    Piece::Binders(binders),
+                    Piece::Set(control.over),
+                    Piece::Expr(control.by),
+                ]);
+                Control { binding: Some((binders, Binding::default())), ..control }
+            }
+            None => resolve(self),
+        };
+        self.model.controls.push(control);
+    }
+
+    /// `resolve` gives what the declaration is made of. In a family, that is its template.
+    fn in_family(&mut self, family: Option<(FamilyId, ast::BindersId)>, resolve: impl FnOnce(&mut Self) -> Vec<Piece>) {
+        let Some((family, binders)) = family else { return drop(resolve(self)) };
+        let (binders, pieces) = self.with_binders(binders, resolve);
+        self.model.families[family].binders = binders;
+        self.model.templates.extend(pieces.into_iter().chain([Piece::Binders(binders)]));
+    }
+
     fn define(&mut self, id: DefinitionId, params: &[ast::Param], body: ast::ExprId) {
-        for (position, param) in params.iter().enumerate() {
-            if let Some(Local(first)) = self.bind(param.name, self.param_types[id.index()][position], "a parameter") {
+        let types = self.param_types[id.index()].clone();
+        self.model.definitions[id].body =
+            self.with_params(params, &types, |this| match this.model.definitions[id].is_stage {
+                true => this.expr(body),
+                false => this.owned_by(Owner::Condition(id), |this| this.condition(body, Place::Condition)),
+            });
+    }
+
+    fn with_params<T>(
+        &mut self,
+        params: &[ast::Param],
+        types: &[Option<TypeId>],
+        resolve: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        for (param, ty) in params.iter().zip(types) {
+            if let Some(Local(first)) =
+                self.bind(param.name, ty.map_or(LocalKind::Set(None), LocalKind::Value), "a parameter")
+            {
                 self.report(|this| {
                     Diagnostic::error(
                         "duplicate-name",
@@ -138,21 +209,37 @@ impl<'a> Resolver<'a> {
                 });
             }
         }
-        self.model.definitions[id].body = if self.model.definitions[id].is_stage {
-            self.expr(body)
-        } else {
-            self.owned_by(Owner::Condition(id), |this| this.condition(body, Place::Condition))
-        };
+        let resolved = resolve(self);
         params.iter().for_each(|_| self.locals.pop());
+        resolved
     }
 
-    fn claim(&mut self, id: AssertionId, written: ast::Claim) {
-        let target = written.target.and_then(|name| match self.lookup(name) {
-            Meaning::Thing(Thing::Outcome(outcome)) => Some(outcome),
-            other => {
-                self.misused(name, other, "an outcome", "a claim is about one outcome, or with `*` about all of them")
+    /// `None` for a member of a family, which is found once there are members.
+    fn target(&mut self, id: AssertionId, ast::Target { name, keys, extent }: ast::Target) -> Option<OutcomeId> {
+        let (meaning, keys) = (self.lookup(name), &self.tree.parts[keys]);
+        let Meaning::Thing(Thing::Outcome(outcome)) = meaning else {
+            return self.misused(
+                name,
+                meaning,
+                "an outcome",
+                "a claim is about one outcome, or with `*` about all of them",
+            );
+        };
+        match self.model.outcomes[outcome].family {
+            None if keys.is_empty() => Some(outcome),
+            None => self.misused(name, meaning, "a family", "leave out the parentheses"),
+            Some(family) => {
+                let kind = self.family_member(family, name, keys, extent)?;
+                let member = self.model.exprs.push(Expr { kind, span: self.span(extent) });
+                self.model.templates.push(Piece::Expr(member));
+                self.keyed_targets.insert(id, member);
+                None
             }
-        });
+        }
+    }
+
+    fn claim(&mut self, id: AssertionId, written: ast::Claim) -> Vec<Piece> {
+        let target = written.target.and_then(|target| self.target(id, target));
         let claim = match written.kind {
             ClaimKind::Needs(requirement) => Claim::Needs(self.expr(requirement)),
             ClaimKind::Survives(count) => Claim::Survives(count),
@@ -163,6 +250,12 @@ impl<'a> Resolver<'a> {
         let span = self.span(written.extent);
         let assertion = &mut self.model.assertions[id];
         (assertion.span, assertion.target, assertion.claim, assertion.when) = (span, target, claim, when);
+        let claimed = match claim {
+            Claim::Needs(needed) => Some(Piece::Expr(needed)),
+            Claim::Can(set) | Claim::Cannot(set) => Some(Piece::Set(set)),
+            Claim::Survives(_) => None,
+        };
+        claimed.into_iter().chain(when.map(Piece::Expr)).collect()
     }
 
     fn assignable(&self, kind: VariableKind) -> Assignable {

@@ -2,7 +2,8 @@
 
 use super::Resolver;
 use super::scope::{Entry, Thing};
-use crate::ast::{self, DeclKind, Extent, Ident, Member};
+use super::types::TypeId;
+use crate::ast::{self, DeclKind, Extent, Ident, Symbol};
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::model::*;
 use crate::origin;
@@ -18,7 +19,7 @@ const fn later<T>() -> Id<T> {
 
 /// What the comments around a declaration say.
 #[derive(Clone, Default)]
-struct Notes {
+pub(super) struct Notes {
     doc: Option<String>,
     origin: Option<Span>,
 }
@@ -26,24 +27,32 @@ struct Notes {
 impl Resolver<'_> {
     pub(super) fn declare_all(&mut self) {
         self.declare_aliases();
-        let mut is_over_limit = false;
         for &(file, index) in &self.program.order {
             self.enter(file);
             let decl = self.tree.decls[index as usize];
+            self.model.declarations.push((self.span(decl.extent), self.span(decl.extent)));
             let gap_start = index.checked_sub(1).map_or(0, |previous| self.tree.decls[previous as usize].extent.end);
             let doc = documentation(self.snippet(Extent::new(gap_start, decl.extent.start)), gap_start == 0);
             let notes =
                 Notes { doc, origin: origin_after(self.sources.text(file), decl.extent).map(|it| self.span(it)) };
             if let DeclKind::Actors { is_role, members, .. } = decl.kind {
                 for &member in &self.tree.members[members] {
-                    self.declare_class(member, is_role, notes.clone(), &mut is_over_limit);
+                    let name = self.name(member.name, notes.clone());
+                    self.declare_class(member.name.symbol, name, member.size, self.span(member.extent), is_role);
                 }
+            } else if let DeclKind::Table { name, columns, .. } = decl.kind {
+                let whole = |file| Span { file, start: 0, end: u32::MAX };
+                let read = self.program.tables[self.model.tables.len()].file.map(whole);
+                self.model.declarations.extend(read.map(|read| (read, decl.extent.in_file(file))));
+                self.declare_table(name, &self.tree.columns[columns], notes);
             } else if let Some((name, thing)) = self.declare(decl, notes) {
-                self.add_entry(name, thing, false);
+                self.add_entry(name.symbol, thing, false);
             }
         }
         self.scope.index(self.names.count());
+        self.model.declarations.sort_unstable();
         self.settle_shown_names();
+        self.read_cells();
         if !self.program.imports.is_empty() {
             let span = |entry: Entry| entry.thing.name(&self.model).span;
             let hidings = self.scope.hidings().map(|(own, other)| Hiding { name: span(own), imported: span(other) });
@@ -70,47 +79,52 @@ impl Resolver<'_> {
         }
     }
 
-    fn add_entry(&mut self, name: Ident, thing: Thing, is_broken: bool) {
+    pub(super) fn add_entry(&mut self, symbol: Symbol, thing: Thing, is_broken: bool) {
         let is_standard = self.sources.is_standard(self.file);
-        self.scope.entries.push(Entry { symbol: name.symbol, thing, file: self.file, is_standard, is_broken });
+        self.scope.entries.push(Entry { symbol, thing, file: self.file, is_standard, is_broken });
     }
 
-    fn name(&self, name: Ident, notes: Notes) -> Name {
+    pub(super) fn name(&self, name: Ident, notes: Notes) -> Name {
         Name { text: self.text(name).to_owned(), span: self.span(name.extent), doc: notes.doc, origin: notes.origin }
     }
 
-    fn declare_class(&mut self, member: Member, is_role: bool, notes: Notes, is_over_limit: &mut bool) {
+    pub(super) fn declare_class(&mut self, symbol: Symbol, name: Name, size: Option<u32>, span: Span, is_role: bool) {
         let start = self.model.actor_count();
-        let size = member.size.unwrap_or(1);
+        let (indexed, size) = (size.is_some(), size.unwrap_or(1));
         let fits = size <= MAX_ACTORS - start;
         if size == 0 {
-            self.report(|this| {
-                Diagnostic::error("empty-class", format!("the class {} has no members", quoted(this.text(member.name))))
-                    .at(this.span(member.extent), "a class has one or more")
+            self.report(|_| {
+                Diagnostic::error("empty-class", format!("the class {} has no members", quoted(&name.text)))
+                    .at(span, "a class has one or more")
                     .help("for a set that is empty, write `group nobody = {}`")
             });
-        } else if !fits && !std::mem::replace(is_over_limit, true) {
-            self.report(|this| {
+        } else if !fits && !std::mem::replace(&mut self.is_over_limit, true) {
+            self.report(|_| {
                 Diagnostic::error(
                     "too-many-principals",
                     "the model is past the limit of 1,000,000 principals and roles",
                 )
-                .at(this.span(member.extent), "this passes it")
+                .at(span, "this passes it")
                 .help("every instance counts; a few instances can usually stand for a large class")
             });
         }
         let actors = start..start + if fits { size } else { 0 };
         let is_broken = actors.is_empty();
-        let class =
-            Class { name: self.name(member.name, notes), is_role, indexed: member.size.is_some(), actors, when: None };
+        let class = Class { name, is_role, indexed, actors, when: None };
         let id = self.model.classes.push(class);
-        self.add_entry(member.name, Thing::Class(id), is_broken);
+        self.add_entry(symbol, Thing::Class(id), is_broken);
     }
 
     fn declare(&mut self, decl: ast::Decl, notes: Notes) -> Option<(Ident, Thing)> {
         Some(match decl.kind {
-            DeclKind::Group { name, .. } => {
-                (name, Thing::Group(self.model.groups.push(Group { name: self.name(name, notes), set: later() })))
+            DeclKind::Group { name, params, .. } => {
+                let (params, types) = self.declare_params(&self.tree.params[params]);
+                self.group_param_types.push(types);
+                params.iter().for_each(|param| self.refuse_value_param(param));
+                (
+                    name,
+                    Thing::Group(self.model.groups.push(Group { name: self.name(name, notes), params, set: later() })),
+                )
             }
             DeclKind::Variable { kind, name, ty, default } => {
                 let id = self.ty(ty);
@@ -124,7 +138,8 @@ impl Resolver<'_> {
                 Thing::Config(self.model.configs.push(Config { name: self.name(name, notes), settings: Vec::new() })),
             ),
             DeclKind::Definition { is_stage, name, params, .. } => {
-                let params = self.declare_params(&self.tree.params[params]);
+                let (params, types) = self.declare_params(&self.tree.params[params]);
+                self.param_types.push(types);
                 let id = self.model.definitions.push(Definition {
                     name: self.name(name, notes),
                     is_stage,
@@ -137,30 +152,65 @@ impl Resolver<'_> {
                 name,
                 Thing::Route(self.model.routes.push(Route { name: self.name(name, notes), when: None, body: later() })),
             ),
-            DeclKind::Outcome { name, weight, .. } => {
+            DeclKind::Outcome { name, family, weight, .. } => {
+                let family = family.map(|binders| self.declare_family(name, binders, true));
                 let weight = weight.map_or(1.0, |number| parse_weight(self.snippet(number)));
-                let outcome = Outcome { name: self.name(name, notes), weight, attributes: Vec::new(), body: None };
+                let outcome =
+                    Outcome { name: self.name(name, notes), weight, attributes: Vec::new(), body: None, family };
                 (name, Thing::Outcome(self.model.outcomes.push(outcome)))
             }
-            DeclKind::Assert { name, .. } => (name, Thing::Assertion(self.declare_assertion(self.name(name, notes)))),
+            DeclKind::Assert { name, family, .. } => {
+                let id = self.declare_assertion(self.name(name, notes));
+                self.model.assertions[id].family = family.map(|binders| self.declare_family(name, binders, false));
+                (name, Thing::Assertion(id))
+            }
             _ => return None,
         })
     }
 
     pub(super) fn declare_assertion(&mut self, name: Name) -> AssertionId {
         let claim = Claim::Needs(later());
-        self.model.assertions.push(Assertion { name, span: Span::default(), target: None, claim, when: None })
+        self.model.assertions.push(Assertion {
+            name,
+            span: Span::default(),
+            target: None,
+            claim,
+            when: None,
+            family: None,
+        })
     }
 
-    fn declare_params(&mut self, params: &[ast::Param]) -> Vec<Param> {
-        let types: Vec<_> = params.iter().map(|param| param.ty.map(|ty| self.ty(ty))).collect();
+    fn declare_family(&mut self, name: Ident, binders: ast::BindersId, is_of_outcomes: bool) -> FamilyId {
+        self.family_widths.push(self.tree.binders[self.tree.loops[binders].list].len());
+        let (name, (members, bindings, outcomes)) = (self.name(name, Notes::default()), Default::default());
+        self.model.families.push(Family {
+            name,
+            binders: later(),
+            is_of_outcomes,
+            is_expanded: false,
+            members,
+            bindings,
+            outcomes,
+        })
+    }
+
+    fn declare_params(&mut self, params: &[ast::Param]) -> (Vec<Param>, Vec<Option<TypeId>>) {
+        let types: Vec<_> = params.iter().map(|param| param.ty.map(|ty| self.param_type(ty))).collect();
         let declared = params.iter().zip(&types).map(|(param, ty)| Param {
             name: self.name(param.name, Notes::default()),
             ty: ty.map(|ty| self.types.get(ty).clone()),
         });
-        let declared = declared.collect();
-        self.param_types.push(types);
-        declared
+        (declared.collect(), types)
+    }
+
+    fn refuse_value_param(&mut self, param: &Param) {
+        if param.ty.as_ref().is_some_and(|ty| ty.to_string() != "text") {
+            self.report(|_| {
+                Diagnostic::error("type-mismatch", "a group's parameters are sets or text")
+                    .at(param.name.span, "this is neither")
+                    .help("compare an integer where the group is used, as in `some u in staff { u.limit > k }`")
+            });
+        }
     }
 }
 

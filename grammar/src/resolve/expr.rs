@@ -1,9 +1,9 @@
 //! Expressions.
 
 use super::Resolver;
-use super::lookup::Meaning;
+use super::lookup::{LocalKind, Meaning};
 use super::scope::Thing;
-use super::types::{BOOL, INT};
+use super::types::{BOOL, INT, TEXT, TypeId};
 use crate::ast::{self, Extent, ItemKind, Ref, TermId, TermKind};
 use crate::diagnostic::{Diagnostic, abridged, quoted};
 use crate::model::*;
@@ -11,6 +11,7 @@ use crate::nested;
 use crate::sorts::{Mention, Place};
 
 const ASKS_TO_ACT: &str = "this asks that someone acts";
+const IS_AN_OUTCOME: &str = "an outcome is a requirement";
 
 impl Resolver<'_> {
     pub(super) fn expr(&mut self, id: ast::ExprId) -> ExprId {
@@ -57,7 +58,7 @@ impl Resolver<'_> {
                 ExprKind::Or(tree.operands[operands].iter().map(|&each| self.expr(each)).collect())
             }
             Written::Implies(left, right) => ExprKind::Implies(self.condition(left, Place::Premise), self.expr(right)),
-            Written::Compare(left, comparison, right) => return self.compare(left, comparison, right),
+            Written::Compare(left, comparison, right) => return self.compare(left, comparison, right, extent),
             Written::In(left, right) => return self.membership(left, right),
             Written::Any(set) => ExprKind::Any(self.set(set)),
             Written::All(set) => ExprKind::All(self.set(set)),
@@ -71,7 +72,7 @@ impl Resolver<'_> {
             ),
             Written::Some(name, set, body) => {
                 let set = self.set(set);
-                self.bind(name, None, "a chosen member");
+                self.bind(name, LocalKind::Set(self.table_of(set)), "a chosen member");
                 let body = self.expr(body);
                 self.locals.pop();
                 ExprKind::Some(set, body)
@@ -98,7 +99,8 @@ impl Resolver<'_> {
             }
             return self.fail(|this| {
                 let (written, values) = (this.snippet(name.extent), this.types.get(ty));
-                let example = quoted(&format!("{written} == {}", values.show(values.bounds().0)));
+                let value = if ty == TEXT { "\"yes\"".to_owned() } else { values.show(values.bounds().0) };
+                let example = quoted(&format!("{written} == {value}"));
                 Diagnostic::error(
                     "type-mismatch",
                     format!("{} is not a `bool`, so it cannot stand alone", quoted(written)),
@@ -110,11 +112,16 @@ impl Resolver<'_> {
         let (kind, why) = match meaning {
             Meaning::Verdict(value) => return Some(ExprKind::Constant(value)),
             Meaning::SetLocal(local) => (ExprKind::Bare(local), ASKS_TO_ACT),
-            Meaning::Thing(Thing::Outcome(outcome)) => (ExprKind::Outcome(outcome), "an outcome is a requirement"),
+            Meaning::Cell(cell, _) => {
+                (ExprKind::All(self.add_set(SetKind::Derived(Derived::BareCell(cell)), name.extent)), ASKS_TO_ACT)
+            }
+            Meaning::Thing(Thing::Outcome(outcome)) if self.model.outcomes[outcome].family.is_none() => {
+                (ExprKind::Outcome(outcome), IS_AN_OUTCOME)
+            }
             Meaning::Thing(Thing::Class(class)) if !self.model.classes[class].indexed => {
                 (ExprKind::Actor(ActorId(self.model.classes[class].actors.start)), ASKS_TO_ACT)
             }
-            Meaning::Thing(thing @ (Thing::Class(_) | Thing::Group(_))) => {
+            Meaning::Thing(thing @ (Thing::Class(_) | Thing::Group(_) | Thing::Table(_))) => {
                 return self.fail(|this| {
                     let written = abridged(this.snippet(name.extent));
                     let message = format!("`{written}` is {}: say how many of its members must act", this.noun(thing));
@@ -158,22 +165,59 @@ impl Resolver<'_> {
                 self.mention(Mention::Condition(condition), callee.extent);
                 condition
             }
+            Meaning::Thing(Thing::Outcome(outcome)) if let Some(family) = self.model.outcomes[outcome].family => {
+                self.require(extent, IS_AN_OUTCOME, false);
+                return self.family_member(family, callee, arguments, extent);
+            }
+            Meaning::Thing(Thing::Group(_)) => {
+                return self.misused(
+                    callee,
+                    meaning,
+                    "a stage or a condition",
+                    "put `any`, `all` or `2 of` before a group",
+                );
+            }
             other => return self.misused(callee, other, "a stage or a condition", "nothing else takes arguments"),
         };
-        if self.param_types[definition.index()].len() != arguments.len() {
-            return self.fail(|this| this.wrong_count(definition, callee, arguments.len(), extent));
-        }
-        let arguments = arguments.iter().enumerate().map(|(position, &argument)| {
-            match self.param_types[definition.index()][position] {
-                Some(ty) => Argument::Value(self.fixed(argument, ty)),
-                None => Argument::Set(self.set(argument)),
-            }
-        });
-        Some(ExprKind::Call(definition, arguments.collect()))
+        Some(ExprKind::Call(definition, self.arguments(Thing::Stage(definition), callee, arguments, extent)?))
     }
 
-    fn wrong_count(&self, definition: DefinitionId, callee: Ref, given: usize, extent: Extent) -> Diagnostic {
-        let Definition { name, params, .. } = &self.model.definitions[definition];
+    /// The parameters of a group, a stage or a condition, and their types.
+    fn params_of(&self, callee: Thing) -> (&[Param], &[Option<TypeId>]) {
+        match callee {
+            Thing::Group(id) => (&self.model.groups[id].params, &self.group_param_types[id.index()]),
+            Thing::Stage(id) | Thing::Condition(id) => {
+                (&self.model.definitions[id].params, &self.param_types[id.index()])
+            }
+            _ => (&[], &[]),
+        }
+    }
+
+    pub(super) fn arguments(
+        &mut self,
+        called: Thing,
+        callee: Ref,
+        arguments: &[TermId],
+        extent: Extent,
+    ) -> Option<Box<[Argument]>> {
+        if self.params_of(called).0.len() != arguments.len() {
+            return self.fail(|this| this.wrong_count(called, callee, arguments.len(), extent));
+        }
+        let arguments = arguments.iter().enumerate().map(|(position, &argument)| {
+            let (params, types) = self.params_of(called);
+            let (param, Some(ty)) = (params[position].name.span, types[position]) else {
+                return Argument::Set(self.set(argument));
+            };
+            let value = self.fixed(argument, ty);
+            let text = self.text_of(&value, self.tree.terms[argument].extent).filter(|_| ty == TEXT);
+            self.texts.passed.extend(text.map(|text| (param, text)));
+            Argument::Value(value)
+        });
+        Some(arguments.collect())
+    }
+
+    fn wrong_count(&self, called: Thing, callee: Ref, given: usize, extent: Extent) -> Diagnostic {
+        let (name, params) = (called.name(&self.model), self.params_of(called).0);
         let written = self.snippet(callee.extent);
         let takes = if params.len() == 1 { "1 argument".to_owned() } else { format!("{} arguments", params.len()) };
         let names: Vec<_> = params.iter().map(|param| param.name.text.as_str()).collect();
@@ -188,14 +232,39 @@ impl Resolver<'_> {
             .help(help)
     }
 
-    fn compare(&mut self, left: Ref, comparison: Comparison, right: TermId) -> Option<ExprKind> {
-        let meaning = self.lookup(left);
+    fn compare(&mut self, left: Ref, comparison: Comparison, right: TermId, extent: Extent) -> Option<ExprKind> {
+        let (meaning, is_equality) =
+            (self.lookup(left), matches!(comparison, Comparison::Equal | Comparison::NotEqual));
+        if is_equality && is_set(meaning) {
+            let (left, right, span) = (self.named_set(left), self.set(right), self.span(extent));
+            let kind = self.model.equality(left, right, span);
+            return Some(if comparison == Comparison::Equal {
+                kind
+            } else {
+                ExprKind::Not(self.model.exprs.push(Expr { kind, span }))
+            });
+        }
         let Some((operand, ty)) = self.operand(meaning, left.extent) else {
-            let help =
-                "a comparison has a variable or a value parameter on its left; principals are compared with `in`";
+            let help = "a comparison has a variable, a cell or a value parameter on its left; sets are compared with `in`, `==` and `!=`";
             return self.misused(left, meaning, "a variable", help);
         };
-        Some(ExprKind::Compare(operand, comparison, self.fixed(right, self.comparable(ty))))
+        if ty == TEXT && !is_equality {
+            return self.fail(|this| {
+                Diagnostic::error("type-mismatch", "texts have no order")
+                    .at(this.span(extent), "only `==`, `!=` and `in` compare them")
+                    .help("if the column holds numbers, give it the type `int`")
+            });
+        }
+        Some(ExprKind::Compare(operand, comparison, self.compared_with((operand, ty), right)))
+    }
+
+    fn compared_with(&mut self, (left, ty): (Operand, TypeId), right: TermId) -> Fixed {
+        let (value, extent) = (self.fixed(right, self.comparable(ty)), self.tree.terms[right].extent);
+        if ty == TEXT {
+            let sides = self.text_of(&Fixed::Read(left), extent).zip(self.text_of(&value, extent));
+            self.texts.compared.extend(sides.map(<[_; 2]>::from));
+        }
+        value
     }
 
     /// `x in {v, w}` or `p in s`, as the left side decides.
@@ -207,9 +276,7 @@ impl Resolver<'_> {
         let meaning = self.lookup(name);
         let Some((operand, ty)) = self.operand(meaning, name.extent) else {
             return match meaning {
-                Meaning::SetLocal(_) | Meaning::Thing(Thing::Class(_) | Thing::Group(_)) => {
-                    Some(ExprKind::Subset(self.set(left), self.set(right)))
-                }
+                _ if is_set(meaning) => Some(ExprKind::Subset(self.set(left), self.set(right))),
                 other => self.misused(
                     name,
                     other,
@@ -220,8 +287,8 @@ impl Resolver<'_> {
         };
         match tree.terms[right].kind {
             TermKind::Braces(values) if !tree.parts[values].is_empty() => {
-                let ty = self.comparable(ty);
-                Some(ExprKind::OneOf(operand, tree.parts[values].iter().map(|&value| self.fixed(value, ty)).collect()))
+                let values = tree.parts[values].iter().map(|&value| self.compared_with((operand, ty), value));
+                Some(ExprKind::OneOf(operand, values.collect()))
             }
             _ => self.fail(|this| {
                 Diagnostic::error(
@@ -261,4 +328,13 @@ impl Resolver<'_> {
         });
         ExprKind::Match(arms.collect())
     }
+}
+
+fn is_set(meaning: Meaning) -> bool {
+    matches!(
+        meaning,
+        Meaning::SetLocal(_)
+            | Meaning::Cell(_, CellKind::Member)
+            | Meaning::Thing(Thing::Class(_) | Thing::Group(_) | Thing::Table(_))
+    )
 }

@@ -6,7 +6,7 @@ use super::types::TypeId;
 use crate::ast::{Ident, Ref, Symbol};
 use crate::diagnostic::{Diagnostic, quoted, suggest};
 use crate::index::Kind;
-use crate::model::{Local, VariableKind};
+use crate::model::{Cell, CellKind, Local, TableId, VariableKind};
 use crate::name::quote_name;
 use crate::source::FileId;
 use crate::value::verdict;
@@ -16,6 +16,8 @@ pub(super) enum Meaning {
     Thing(Thing),
     SetLocal(Local),
     ValueLocal(Local, TypeId),
+    Row(Local, TableId),
+    Cell(Cell, CellKind),
     /// `allow` or `deny`.
     Verdict(bool),
     Unknown,
@@ -23,12 +25,20 @@ pub(super) enum Meaning {
     Refused,
 }
 
-/// The parameters and `some` names in scope.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum LocalKind {
+    /// With the table that has declared its members, if that is known.
+    Set(Option<TableId>),
+    Value(TypeId),
+    Row(TableId),
+}
+
+/// The parameters, `some` names and binders in scope.
 pub(super) struct Locals {
     /// By symbol.
     innermost: Vec<Option<Local>>,
-    /// By [`Local`]: its name, its type if it is a value, and what it hides.
-    stack: Vec<(Ident, Option<TypeId>, Option<Local>)>,
+    /// By [`Local`]: its name, its kind, and what it hides.
+    stack: Vec<(Ident, LocalKind, Option<Local>)>,
 }
 
 impl Locals {
@@ -36,9 +46,24 @@ impl Locals {
         Self { innermost: vec![None; symbols], stack: Vec::new() }
     }
 
-    fn push(&mut self, name: Ident, ty: Option<TypeId>) -> Option<Local> {
-        let hidden = self.innermost[name.symbol.index()].replace(Local(self.stack.len() as u32));
-        self.stack.push((name, ty, hidden));
+    /// The one that the next name to be bound gets.
+    pub(super) fn next(&self) -> Local {
+        Local(self.stack.len() as u32)
+    }
+
+    pub(super) fn name(&self, local: Local) -> Ident {
+        self.stack[local.0 as usize].0
+    }
+
+    #[inline]
+    pub(super) fn find(&self, name: Symbol) -> Option<(Local, Ident, LocalKind)> {
+        self.innermost[name.index()].map(|local| (local, self.name(local), self.stack[local.0 as usize].1))
+    }
+
+    fn push(&mut self, name: Ident, kind: LocalKind) -> Option<Local> {
+        let next = self.next();
+        let hidden = self.innermost[name.symbol.index()].replace(next);
+        self.stack.push((name, kind, hidden));
         hidden
     }
 
@@ -51,21 +76,36 @@ impl Locals {
 
 impl Resolver<'_> {
     /// Brings a local into scope, and gives the one that it hides.
-    pub(super) fn bind(&mut self, name: Ident, ty: Option<TypeId>, noun: &'static str) -> Option<Local> {
+    pub(super) fn bind(&mut self, name: Ident, kind: LocalKind, noun: &'static str) -> Option<Local> {
         self.record_declaration(name, Kind::Local, noun);
-        self.locals.push(name, ty)
+        self.locals.push(name, kind)
+    }
+
+    /// [`Self::lookup`] for a name that is looked up again, which then reports what is wrong with it.
+    pub(super) fn peek(&mut self, name: Ref) -> Meaning {
+        let (errors, is_silent) =
+            (std::mem::take(&mut self.errors), std::mem::replace(&mut self.doubts.about_every_name, true));
+        let meaning = self.lookup(name);
+        (self.errors, self.doubts.about_every_name) = (errors, is_silent);
+        meaning
     }
 
     /// Reports an ambiguous name or an unknown alias, but leaves an unknown name to the caller.
     #[inline]
     pub(super) fn lookup(&mut self, name: Ref) -> Meaning {
         let file = match name.alias {
-            Some(alias) => self.aliased_file(alias, name),
+            Some(alias) => match self.cell(alias, name) {
+                Some(cell) => return cell,
+                None => self.aliased_file(alias, name),
+            },
             None => {
-                if let Some(local) = self.locals.innermost[name.name.index()] {
-                    let (declared, ty, _) = self.locals.stack[local.0 as usize];
+                if let Some((local, declared, kind)) = self.locals.find(name.name) {
                     self.record_use(name, |this| this.span(declared.extent));
-                    return ty.map_or(Meaning::SetLocal(local), |ty| Meaning::ValueLocal(local, ty));
+                    return match kind {
+                        LocalKind::Set(_) => Meaning::SetLocal(local),
+                        LocalKind::Value(ty) => Meaning::ValueLocal(local, ty),
+                        LocalKind::Row(table) => Meaning::Row(local, table),
+                    };
                 }
                 Some(self.home())
             }
@@ -130,8 +170,13 @@ impl Resolver<'_> {
             Meaning::Thing(thing) => self.noun(thing),
             Meaning::SetLocal(_) => "a set",
             Meaning::ValueLocal(..) => "a value parameter",
+            Meaning::Row(..) => "a row",
+            Meaning::Cell(_, CellKind::Text) => "a text cell",
+            Meaning::Cell(_, CellKind::Member) => "a `member` cell",
+            Meaning::Cell(_, CellKind::Int) => "an integer cell",
             Meaning::Verdict(_) => "a `bool` value",
         };
+        let help = if let Meaning::Row(..) = meaning { "read one of its cells, as in `row.column`" } else { help };
         self.fail(|this| {
             let message = format!("expected {wanted}, but {} is {noun}", quoted(this.names.text(name.name)));
             let error =
@@ -187,6 +232,7 @@ impl Resolver<'_> {
             Thing::Class(id) if self.model.classes[id].is_role => "a role",
             Thing::Class(_) => "a principal",
             Thing::Group(_) => "a group",
+            Thing::Table(_) => "a table",
             Thing::Variable(id) => match self.model.variables[id].kind {
                 VariableKind::Setting => "a setting",
                 VariableKind::State => "a state",
@@ -194,9 +240,11 @@ impl Resolver<'_> {
             },
             Thing::Condition(_) => "a condition",
             Thing::Stage(_) => "a stage",
+            Thing::Outcome(id) if self.model.outcomes[id].family.is_some() => "a family of outcomes",
             Thing::Outcome(_) => "an outcome",
             Thing::Route(_) => "a route",
             Thing::Config(_) => "a configuration",
+            Thing::Assertion(id) if self.model.assertions[id].family.is_some() => "a family of assertions",
             Thing::Assertion(_) => "an assertion",
         }
     }

@@ -4,6 +4,7 @@
 //! can resolve names in any order. A faulty part is reported once and replaced by a placeholder, which
 //! nobody sees: with any error there is no model.
 
+mod binders;
 mod bodies;
 mod declare;
 mod expr;
@@ -13,19 +14,23 @@ mod reach;
 mod scope;
 mod sets;
 mod shown;
+mod strings;
+mod tables;
 mod types;
 mod values;
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::ast::{Extent, Ident, Names, Symbol, Tree};
+use crate::ast::{Extent, Ident, Names, Symbol, TermKind, Tree};
 use crate::diagnostic::{Diagnostic, Errors, Failure};
+use crate::expand::expand;
 use crate::imports::Program;
 use crate::index::Index;
 use crate::lexer::{Lexer, Token};
-use crate::model::{Model, SetId};
+use crate::model::{AssertionId, ExprId, Model, SetId};
 use crate::parser::{Goal, intern_spelling, parse};
 use crate::sorts::{Dependencies, Mention, Owner, Place};
 use crate::source::{FileId, MAX_FILE_BYTES, Sources, Span};
@@ -33,6 +38,7 @@ use lookup::Locals;
 use occurrences::Occurrences;
 use reach::Reach;
 use scope::Scope;
+use strings::Texts;
 use types::{TypeId, Types};
 
 /// Texts from the command line, resolved as if they stood in the root file.
@@ -76,6 +82,9 @@ fn resolve(program: &Program, extras: &Extras, occurrences: Option<Occurrences>)
         }
     }
     let doubts = Doubts::new(program, &mut names);
+    let has_string = |tree: &Tree| tree.terms.items().iter().any(|term| matches!(term.kind, TermKind::Text));
+    let has_texts =
+        || !program.tables.is_empty() || program.trees.iter().chain(extra_trees.iter().map(|it| &it.1)).any(has_string);
 
     let mut resolver = Resolver {
         program,
@@ -89,6 +98,11 @@ fn resolve(program: &Program, extras: &Extras, occurrences: Option<Occurrences>)
         types: Types::default(),
         variable_types: Vec::new(),
         param_types: Vec::new(),
+        group_param_types: Vec::new(),
+        family_widths: Vec::new(),
+        keyed_targets: HashMap::new(),
+        texts: Texts::default(),
+        has_texts: LazyCell::new(Box::new(has_texts)),
         dependencies: Dependencies::default(),
         occurrences,
         file: ROOT,
@@ -97,19 +111,27 @@ fn resolve(program: &Program, extras: &Extras, occurrences: Option<Occurrences>)
         place: None,
         owner: None,
         controlled: None,
+        is_in_binders: false,
+        is_over_limit: false,
     };
     resolver.declare_all();
     resolver.resolve_bodies();
     resolver.resolve_extras(&extra_trees, extras.claims.len());
 
-    let index = resolver.take_index();
-    let Resolver { mut model, mut errors, dependencies, .. } = resolver;
+    let mut index = resolver.take_index();
+    let Resolver { mut model, mut errors, dependencies, keyed_targets, texts, .. } = resolver;
     dependencies.judge(&model, &mut errors);
-    if !errors.is_empty() {
-        return (Err(Failure { sources, diagnostics: errors.into_sorted() }), index);
+    model.sources = sources.clone();
+    if errors.is_empty() {
+        model.unmatched_strings = texts.unmatched(&model);
+        expand(&mut model, &keyed_targets, &mut index).unwrap_or_else(|error| errors.report(|| *error));
     }
-    model.sources = sources;
-    (Ok(model), index)
+    let checked = if errors.is_empty() {
+        Ok(model)
+    } else {
+        Err(Failure { sources: sources.clone(), diagnostics: errors.into_sorted() })
+    };
+    (checked, index)
 }
 
 struct Resolver<'a> {
@@ -127,6 +149,17 @@ struct Resolver<'a> {
     variable_types: Vec<TypeId>,
     /// By definition; `None` for a set.
     param_types: Vec<Vec<Option<TypeId>>>,
+    /// The same by group.
+    group_param_types: Vec<Vec<Option<TypeId>>>,
+    /// By family: how many binders it has.
+    family_widths: Vec<usize>,
+    /// The outcomes that claims name by their keys.
+    keyed_targets: HashMap<AssertionId, ExprId>,
+    texts: Texts,
+    /// Without a table or a string no text exists, and the type `text` is that of the one named value `text`.
+    has_texts: LazyCell<bool, Box<dyn FnOnce() -> bool + 'a>>,
+    /// The limit on principals and roles has been reported.
+    is_over_limit: bool,
     dependencies: Dependencies,
     occurrences: Option<Occurrences>,
 
@@ -139,6 +172,8 @@ struct Resolver<'a> {
     owner: Option<Owner>,
     /// Set after the `by` of a control.
     controlled: Option<SetId>,
+    /// Set in the `when` of binders.
+    is_in_binders: bool,
 }
 
 impl<'a> Resolver<'a> {
@@ -198,7 +233,7 @@ impl Doubts {
             for extent in &tree.broken {
                 let text = program.sources.snippet(extent.in_file(file));
                 for (start, token, end) in Lexer::new(text, 0) {
-                    // A string belongs to an import, however that was misspelt.
+                    // A string may belong to an import or a table, however that was misspelt.
                     doubts.about_every_name |= matches!(token, Token::Import | Token::String);
                     if token.is_name() || token.is_keyword() {
                         doubts.names.extend(intern_spelling(&text[start as usize..end as usize], names.to_mut()));

@@ -25,13 +25,23 @@ impl Resolver<'_> {
         }
     }
 
-    #[cold]
-    fn record_use_at(&mut self, name: Ref, declared: Span) {
+    /// The first and the last word of a name.
+    fn words(&self, name: Ref) -> [Option<Span>; 2] {
         let from = name.extent.start;
         let mut words = Lexer::new(self.snippet(name.extent), 0)
             .map(|(start, _, end)| Extent::new(from + start, from + end).in_file(self.file));
         let first = words.next();
-        let own = words.last().or(first);
+        [first, words.last().or(first)]
+    }
+
+    pub(super) fn record_cell(&mut self, name: Ref, owner: Span, column: Span) {
+        let words = self.occurrences.is_some().then(|| self.words(name)).into_iter().flatten().flatten();
+        self.occurrences.iter_mut().zip([words]).for_each(|(all, words)| all.uses.extend(words.zip([owner, column])));
+    }
+
+    #[cold]
+    fn record_use_at(&mut self, name: Ref, declared: Span) {
+        let [first, own] = self.words(name);
         let mut aliases = self.program.imports.iter().filter(|it| it.from == self.file).filter_map(|it| it.alias);
         let alias = name.alias.and_then(|symbol| aliases.find(|alias| alias.symbol == symbol));
         let alias = first.zip(alias.map(|alias| self.span(alias.extent)));
@@ -85,11 +95,13 @@ impl Resolver<'_> {
     fn declaration(&self, entry: &Entry) -> Declaration {
         let (kind, values) = match entry.thing {
             Thing::Variable(id) => (Kind::Variable, values(&self.model.variables[id].ty)),
-            Thing::Class(_) | Thing::Group(_) => (Kind::Actors, Vec::new()),
+            Thing::Class(_) | Thing::Group(_) | Thing::Table(_) => (Kind::Actors, Vec::new()),
             Thing::Condition(_) | Thing::Stage(_) | Thing::Route(_) => (Kind::Rule, Vec::new()),
             Thing::Config(_) => (Kind::Config, Vec::new()),
-            Thing::Outcome(id) => (Kind::Outcome(id), Vec::new()),
-            Thing::Assertion(id) => (Kind::Assertion(id), Vec::new()),
+            Thing::Outcome(id) => (self.model.outcomes[id].family.map_or(Kind::Outcome(id), Kind::Family), Vec::new()),
+            Thing::Assertion(id) => {
+                (self.model.assertions[id].family.map_or(Kind::Assertion(id), Kind::Family), Vec::new())
+            }
         };
         let shown = entry.thing.name(&self.model);
         let name = self.names.text(entry.symbol).to_owned();
@@ -100,7 +112,7 @@ impl Resolver<'_> {
 fn values(ty: &Type) -> Vec<String> {
     match ty {
         Type::Bool => vec!["true".to_owned(), "false".to_owned()],
-        Type::Range(..) => Vec::new(),
+        Type::Range(..) | Type::Text => Vec::new(),
         Type::Named(names) => names.iter().map(|name| quote_name(name).into_owned()).collect(),
     }
 }

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::reach::Reach;
 use crate::model::{
-    AssertionId, ClassId, ConfigId, DefinitionId, GroupId, Model, Name, OutcomeId, RouteId, VariableId,
+    AssertionId, ClassId, ConfigId, DefinitionId, GroupId, Model, Name, OutcomeId, RouteId, TableId, VariableId,
 };
 use crate::name::Symbol;
 use crate::source::FileId;
@@ -16,6 +16,7 @@ use crate::source::FileId;
 pub(super) enum Thing {
     Class(ClassId),
     Group(GroupId),
+    Table(TableId),
     Variable(VariableId),
     Condition(DefinitionId),
     Stage(DefinitionId),
@@ -35,7 +36,7 @@ impl Thing {
     pub(super) fn kind(self) -> u8 {
         match self {
             Thing::Class(_) => 0,
-            Thing::Group(_) => 1,
+            Thing::Group(_) | Thing::Table(_) => 1,
             Thing::Variable(_) => 2,
             Thing::Condition(_) => 3,
             Thing::Stage(_) => 4,
@@ -50,6 +51,7 @@ impl Thing {
         match self {
             Thing::Class(id) => &model.classes[id].name,
             Thing::Group(id) => &model.groups[id].name,
+            Thing::Table(id) => &model.tables[id].name,
             Thing::Variable(id) => &model.variables[id].name,
             Thing::Condition(id) | Thing::Stage(id) => &model.definitions[id].name,
             Thing::Outcome(id) => &model.outcomes[id].name,
@@ -63,6 +65,7 @@ impl Thing {
         match self {
             Thing::Class(id) => &mut model.classes[id].name,
             Thing::Group(id) => &mut model.groups[id].name,
+            Thing::Table(id) => &mut model.tables[id].name,
             Thing::Variable(id) => &mut model.variables[id].name,
             Thing::Condition(id) | Thing::Stage(id) => &mut model.definitions[id].name,
             Thing::Outcome(id) => &mut model.outcomes[id].name,

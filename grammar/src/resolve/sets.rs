@@ -7,7 +7,7 @@ use super::lookup::Meaning;
 use super::scope::Thing;
 use crate::ast::{Extent, Ref, Term, TermId, TermKind};
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::model::{ActorId, Set, SetId, SetKind};
+use crate::model::{ActorId, CellKind, Derived, Set, SetId, SetKind};
 use crate::nested;
 use crate::sorts::Mention;
 
@@ -22,16 +22,19 @@ enum Part {
 
 impl Resolver<'_> {
     pub(super) fn set(&mut self, id: TermId) -> SetId {
-        let term = &self.tree.terms[id];
+        self.set_of(&self.tree.terms[id])
+    }
+
+    fn set_of(&mut self, term: &Term) -> SetId {
         let kind = match self.part(term) {
             Some(Part::Other(kind)) => kind,
-            Some(Part::Actors(actors)) => SetKind::Union { actors: Box::new([actors]), parts: Box::default() },
+            Some(Part::Actors(actors)) => SetKind::of_actors(actors),
             None => SetKind::Everyone,
         };
         self.add_set(kind, term.extent)
     }
 
-    fn add_set(&mut self, kind: SetKind, extent: Extent) -> SetId {
+    pub(super) fn add_set(&mut self, kind: SetKind, extent: Extent) -> SetId {
         self.model.sets.push(Set { kind, span: self.span(extent) })
     }
 
@@ -42,29 +45,52 @@ impl Resolver<'_> {
                 let ActorId(actor) = self.instance(name, index, term.extent)?;
                 Some(Part::Actors(actor..actor + 1))
             }
-            TermKind::Name(name) => match self.lookup(name) {
-                Meaning::Thing(Thing::Class(class)) => Some(Part::Actors(self.model.classes[class].actors.clone())),
-                Meaning::Thing(Thing::Group(group)) => {
-                    self.mention(Mention::Group(group), name.extent);
-                    Some(Part::Other(SetKind::Group(group)))
-                }
-                Meaning::SetLocal(local) => Some(Part::Other(SetKind::Local(local))),
-                other => self.misused(name, other, "a set", SET_ADVICE),
-            },
-            _ => self.compound_part(term),
+            TermKind::Name(name) => self.named_part(name, &[], term.extent),
+            _ => nested(|| self.compound_part(term)),
         }
+    }
+
+    #[inline]
+    fn named_part(&mut self, name: Ref, arguments: &[TermId], extent: Extent) -> Option<Part> {
+        let derived = match self.lookup(name) {
+            Meaning::Thing(Thing::Group(group)) => {
+                self.mention(Mention::Group(group), name.extent);
+                match self.arguments(Thing::Group(group), name, arguments, extent)? {
+                    none if none.is_empty() => return Some(Part::Other(SetKind::Group(group))),
+                    arguments => Derived::Call(group, arguments),
+                }
+            }
+            other if !arguments.is_empty() => {
+                return self.misused(name, other, "a group", "no other set takes arguments");
+            }
+            Meaning::Thing(Thing::Class(class)) => return Some(Part::Actors(self.model.classes[class].actors.clone())),
+            Meaning::SetLocal(local) => return Some(Part::Other(SetKind::Local(local))),
+            Meaning::Cell(cell, CellKind::Member) => Derived::Cell(cell),
+            Meaning::Thing(Thing::Table(table)) if self.model.tables[table].actors.is_some() => Derived::Table(table),
+            other @ Meaning::Thing(Thing::Table(_)) => {
+                let help =
+                    "its rows declare nobody: take a `member` column from them, as in `{ r.user for r in rows }`";
+                return self.misused(name, other, "a set", help);
+            }
+            other @ Meaning::Cell(..) => {
+                return self.misused(name, other, "a set", "give its column the type `member`");
+            }
+            other => return self.misused(name, other, "a set", SET_ADVICE),
+        };
+        Some(Part::Other(SetKind::Derived(derived)))
     }
 
     fn compound_part(&mut self, term: &Term) -> Option<Part> {
         let tree = self.tree;
-        nested(|| {
-            match term.kind {
+        match term.kind {
             TermKind::Everyone => Some(Part::Other(SetKind::Everyone)),
             TermKind::Paren(inner) => self.part(&tree.terms[inner]),
             TermKind::Braces(members) => Some(Part::Other(self.union(&tree.parts[members]))),
-            TermKind::Except(parts) => {
-                let (&first, others) = tree.parts[parts].split_first()?;
-                Some(Part::Other(SetKind::Except(self.set(first), others.iter().map(|&other| self.set(other)).collect())))
+            TermKind::Except(parts) => Some(Part::Other(self.narrowed(&tree.parts[parts], term.extent))),
+            TermKind::Call(group, arguments) => self.named_part(group, &tree.parts[arguments], term.extent),
+            TermKind::Comprehension(element, binders) => {
+                let (binders, element) = self.with_binders(binders, |this| this.set(element));
+                Some(Part::Other(SetKind::Derived(Derived::Comprehension(element, binders))))
             }
             _ => self.fail(|this| {
                 Diagnostic::error("wrong-kind", format!("expected a set, but {} is a value", quoted(this.snippet(term.extent))))
@@ -72,7 +98,29 @@ impl Resolver<'_> {
                     .help("a set is made of principals, roles, classes and groups; a parameter takes values only if it has a type: `k: int`")
             }),
         }
-        })
+    }
+
+    /// From left to right, each `except` and `within` only takes members away, so their order makes no difference.
+    fn narrowed(&mut self, parts: &[TermId], extent: Extent) -> SetKind {
+        let (first, mut within, mut without) = (self.set(parts[0]), Vec::new(), Vec::new());
+        for &part in &parts[1..] {
+            match self.tree.terms[part].kind {
+                TermKind::Within(set) => within.push(self.set(set)),
+                _ => without.push(self.set(part)),
+            }
+        }
+        match (within.is_empty(), without.is_empty()) {
+            (true, _) => SetKind::Except(first, without.into()),
+            (false, true) => SetKind::Within(first, within.into()),
+            (false, false) => {
+                SetKind::Except(self.add_set(SetKind::Within(first, within.into()), extent), without.into())
+            }
+        }
+    }
+
+    /// A name that may be a set, on the left of `==` or `!=`.
+    pub(super) fn named_set(&mut self, name: Ref) -> SetId {
+        self.set_of(&Term { kind: TermKind::Name(name), extent: name.extent })
     }
 
     fn union(&mut self, members: &[TermId]) -> SetKind {

@@ -96,7 +96,7 @@ impl Resolver<'_> {
 }
 
 /// `t[2]` as `t` and 2, if that is just how an instance is shown.
-fn split_instance(name: &str) -> Option<(&str, usize)> {
+pub(super) fn split_instance(name: &str) -> Option<(&str, usize)> {
     let (class, digits) = name.strip_suffix(']')?.rsplit_once('[')?;
     Some((class, digits.parse().ok().filter(|_| !digits.starts_with(['0', '+']))?))
 }

@@ -14,6 +14,7 @@ pub(super) type TypeId = Id<TypeInfo>;
 
 pub(super) const BOOL: TypeId = Id::new(0);
 pub(super) const INT: TypeId = Id::new(1);
+pub(super) const TEXT: TypeId = Id::new(2);
 
 pub(super) struct TypeInfo {
     pub(super) ty: Type,
@@ -34,6 +35,7 @@ impl Default for Types {
         let mut types = Self { table: Arena::default(), named: HashMap::new(), positions: HashMap::new() };
         types.add(Type::Bool);
         types.add(Type::Range(0, MAX_INTEGER));
+        types.add(Type::Text);
         types
     }
 }
@@ -78,6 +80,10 @@ impl Resolver<'_> {
             }
             TypeKind::Named(values) => self.named_type(&self.tree.idents[values]),
         }
+    }
+
+    pub(super) fn param_type(&mut self, id: ast::TypeId) -> TypeId {
+        if self.snippet(self.tree.types[id].extent) == "text" && *self.has_texts { TEXT } else { self.ty(id) }
     }
 
     fn named_type(&mut self, values: &[ast::Ident]) -> TypeId {

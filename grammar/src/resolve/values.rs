@@ -3,11 +3,12 @@
 use super::Resolver;
 use super::lookup::{Meaning, did_you_mean};
 use super::scope::Thing;
-use super::types::{BOOL, INT, TypeId};
+use super::types::{BOOL, INT, TEXT, TypeId};
 use crate::ast::{Extent, Ref, Term, TermId, TermKind};
 use crate::diagnostic::{Diagnostic, alternatives, quoted, suggest};
-use crate::model::{Fixed, Operand, Type, Value, VariableKind};
+use crate::model::{CellKind, Fixed, Operand, Type, Value, VariableKind};
 use crate::sorts::Mention;
+use crate::table::text::intern;
 
 impl Resolver<'_> {
     /// A default, or a value in a configuration or an outcome.
@@ -23,6 +24,10 @@ impl Resolver<'_> {
     /// The value that `term` spells out, if it is of the type.
     fn literal(&mut self, term: Term, ty: TypeId) -> Option<Value> {
         match (term.kind, self.types.get(ty)) {
+            (TermKind::Text, Type::Text) => {
+                let text = self.snippet(term.extent).trim_matches('"');
+                Some(intern(&mut self.model.texts, text))
+            }
             (TermKind::Bool(value), Type::Bool) => Some(value.into()),
             (TermKind::Integer(value), &Type::Range(low, high)) => (low..=high).contains(&value).then_some(value),
             (TermKind::Name(name @ Ref { alias: None, .. }), Type::Named(_)) => {
@@ -65,7 +70,21 @@ impl Resolver<'_> {
     /// The variable or value parameter that a name means, with its type.
     pub(super) fn operand(&mut self, meaning: Meaning, extent: Extent) -> Option<(Operand, TypeId)> {
         match meaning {
-            Meaning::ValueLocal(local, ty) => Some((Operand::Param(local), ty)),
+            Meaning::ValueLocal(local, ty) => {
+                if self.is_in_binders && ty != TEXT {
+                    self.report(|this| {
+                        Diagnostic::error(
+                            "variable-in-binders",
+                            "the `when` of binders reads a parameter that is no text",
+                        )
+                        .at(this.span(extent), "a variable may be passed to this")
+                        .help("test it where the set is used, as in `some u in staff { u.limit > k }`")
+                    });
+                }
+                Some((Operand::Param(local), ty))
+            }
+            Meaning::Cell(cell, CellKind::Int) => Some((Operand::Cell(cell), INT)),
+            Meaning::Cell(cell, CellKind::Text) => Some((Operand::Cell(cell), TEXT)),
             Meaning::Thing(Thing::Variable(variable)) => {
                 if self.model.variables[variable].kind == VariableKind::Attribute {
                     self.mention(Mention::Attribute(variable), extent);
@@ -114,6 +133,7 @@ impl Resolver<'_> {
         self.fail(|this| {
             let written = this.snippet(term.extent);
             let help = match this.types.get(ty) {
+                Type::Text => "write a string in double quotes, a text cell or a text parameter".to_owned(),
                 Type::Bool => "write `true` or `false`".to_owned(),
                 Type::Range(..) if ty == INT => "write an integer".to_owned(),
                 Type::Range(low, high) => format!("write an integer from {low} to {high}"),

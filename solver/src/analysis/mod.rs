@@ -11,6 +11,7 @@ pub mod export;
 pub mod fix;
 pub mod lint;
 mod measure;
+mod merge;
 mod prove;
 mod search;
 mod smallest;
@@ -22,6 +23,7 @@ mod worst_state;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
+use authlens_grammar::members::Deleted;
 use authlens_grammar::model::{Model, OutcomeId, Value, VariableId};
 use hashbrown::HashMap;
 
@@ -36,8 +38,9 @@ use crate::budget::{Budget, Meter};
 use crate::check::Evaluator;
 use crate::compile::Compiler;
 use crate::error::Error;
-use crate::instance::{ActorSet, Instance, Scenario, Structure};
+use crate::instance::{ActorSet, Instance, Membership, Scenario, Structure};
 use crate::state::State;
+use crate::validate::validate_under;
 
 pub struct Analysis {
     instance: Arc<Instance>,
@@ -101,6 +104,15 @@ impl Analysis {
     /// that is a renewal of the first budget, which the circuit counts against.
     pub fn with_budget(&self, budget: Arc<Budget>) -> Analysis {
         Analysis { instance: self.instance.clone(), budget, shared: self.shared.clone(), lease: OnceLock::new() }
+    }
+
+    /// The same scenario, with some rows deleted from the system. Fails as invalid if the model then is.
+    fn without(&self, deleted: Deleted) -> Result<Analysis, Error> {
+        let (meter, membership) = (&mut Meter::new(&self.budget), Membership::without(self.model(), Some(deleted)));
+        validate_under(self.model(), &membership, meter)?;
+        let instance = Arc::new(self.instance.with_membership(membership, meter)?);
+        let shared = Shared { compiler: Mutex::new(Compiler::new(instance.clone(), meter)?), leases: Mutex::default() };
+        Ok(Analysis { instance, budget: self.budget.clone(), shared: Arc::new(shared), lease: OnceLock::new() })
     }
 
     pub fn model(&self) -> &Model {

@@ -1,10 +1,12 @@
 //! The minimal coalitions or blockers of one outcome: how many there are, and the first few.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use authlens_grammar::model::{ActorId, ClassId, OutcomeId, Value, VariableId};
 
 use super::Analysis;
+use super::merge::merged_classes;
 use crate::budget::{Budget, Meter};
 use crate::circuit::{Circuit, Input, Node};
 use crate::compile::Cone;
@@ -37,8 +39,12 @@ pub struct Query {
     /// A set must hold a member of each.
     pub with: Vec<ActorSet>,
     pub without: ActorSet,
+    /// For coalitions: these take part already, and the sets are of the others.
+    pub assumed: ActorSet,
     /// Group the sets into patterns, if that gives at most this many.
     pub patterns: Option<usize>,
+    /// In patterns, principals whom the outcome cannot tell apart count as one class.
+    pub merges: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -48,6 +54,8 @@ pub struct Listing {
     /// `None` if they were not asked for, the sets were not counted, or they are too many.
     pub patterns: Option<Vec<Pattern>>,
     pub has_too_many_patterns: bool,
+    /// The name of each class that, in the patterns, stands for others too.
+    pub merged: BTreeMap<ClassId, String>,
     /// Every set was listed.
     pub complete: bool,
     pub stopped: Option<Stopped>,
@@ -73,6 +81,7 @@ pub struct Search {
     pub(super) with: Vec<ActorSet>,
     /// If patterns are wanted: each member's class, and how many patterns there may be.
     pub(super) classes: Option<(Vec<ClassId>, usize)>,
+    merged: BTreeMap<ClassId, String>,
 }
 
 impl Analysis {
@@ -106,16 +115,31 @@ impl Analysis {
         if query.kind == Kind::Blockers {
             root = circuit.dual(root);
         }
+        if !query.assumed.is_empty() {
+            assert!(query.kind == Kind::Coalitions, "someone is assumed among blockers");
+            let is_in = |input: Input| matches!(input, Input::Member(member) if query.assumed.contains(members[member.index()]));
+            root = circuit.assign(root, |input| is_in(input).then_some(true));
+        }
         if !query.without.is_empty() {
             let is_out = |input: Input| matches!(input, Input::Member(member) if query.without.contains(members[member.index()]));
             root = circuit.assign(root, |input| is_out(input).then_some(false));
         }
         let quantifier = if query.kind == Kind::Blockers { Quantifier::Forall } else { Quantifier::Exists };
-        let classes =
-            query.patterns.map(|most| (members.iter().map(|&member| self.model().class_of(member)).collect(), most));
+        let (classes, merged) = match query.patterns {
+            Some(_) if query.merges => merged_classes(&self.instance, (&circuit, root), &members, &mut meter)?,
+            Some(_) => (members.iter().map(|&member| self.model().class_of(member)).collect(), BTreeMap::new()),
+            None => Default::default(),
+        };
+        let classes = query.patterns.map(|most| (classes, most));
         let search =
             Search::new(&self.budget, circuit, root, members, quantifier).at_most(query.max_size.unwrap_or(usize::MAX));
-        Ok(Search { plan: Plan { engine: query.engine, ..search.plan }, with: query.with.clone(), classes, ..search })
+        Ok(Search {
+            plan: Plan { engine: query.engine, ..search.plan },
+            with: query.with.clone(),
+            classes,
+            merged,
+            ..search
+        })
     }
 }
 
@@ -128,7 +152,16 @@ impl Search {
         quantifier: Quantifier,
     ) -> Self {
         let plan = Plan { engine: Engine::Auto, quantifier, cap: u32::MAX };
-        Search { budget: budget.clone(), circuit, root, members, plan, with: Vec::new(), classes: None }
+        Search {
+            budget: budget.clone(),
+            circuit,
+            root,
+            members,
+            plan,
+            with: Vec::new(),
+            classes: None,
+            merged: BTreeMap::new(),
+        }
     }
 
     pub(super) fn at_most(mut self, size: usize) -> Self {
@@ -256,6 +289,7 @@ impl Search {
             listing.patterns = self
                 .budget
                 .timed("count", || families.patterns(family, self.plan.cap, counts, classes, *most, meter))?;
+            listing.merged.clone_from(&self.merged);
             listing.has_too_many_patterns = listing.patterns.is_none();
         }
         Ok(())

@@ -21,6 +21,8 @@ pub struct Witness {
     pub route: Option<RouteId>,
     /// The part of the state that the route depends on, for this coalition.
     pub matters: Vec<Constraint>,
+    /// Every route by which it is enough in some state, if that was asked for.
+    pub routes: Option<Vec<RouteId>>,
 }
 
 pub struct Witnesses {
@@ -31,6 +33,8 @@ pub struct Witnesses {
     /// One for each root of the cone.
     routes: Vec<Option<RouteId>>,
     cone: Cone,
+    assumed: ActorSet,
+    finds_all_routes: bool,
 }
 
 impl Analysis {
@@ -62,17 +66,30 @@ impl Analysis {
             base: compiler.base_state(),
             routes,
             cone,
+            assumed: ActorSet::default(),
+            finds_all_routes: false,
         })
     }
 }
 
 impl Witnesses {
+    /// These join each set that is asked about.
+    #[must_use]
+    pub fn assuming(self, assumed: ActorSet) -> Self {
+        Witnesses { assumed, ..self }
+    }
+
+    #[must_use]
+    pub fn with_all_routes(self, finds_all_routes: bool) -> Self {
+        Witnesses { finds_all_routes, ..self }
+    }
+
     /// For a coalition, the first route by which it is enough; `None` if it is not. For a blocker, a route
     /// that opens again if its first member takes part after all. For a worst-state blocker, a state in which it
     /// blocks, and no route.
     pub fn of(&self, set: &[ActorId]) -> Result<Option<Witness>, Error> {
         let named: ActorSet = set.iter().skip(usize::from(self.kind == Kind::Blockers)).copied().collect();
-        let is_in = |actor| named.contains(actor) == (self.kind != Kind::Blockers);
+        let is_in = |actor| named.contains(actor) == (self.kind != Kind::Blockers) || self.assumed.contains(actor);
         Ok(self.find(is_in, &mut Meter::new(&self.budget))?)
     }
 
@@ -81,16 +98,29 @@ impl Witnesses {
         let (circuit, conditions) =
             self.cone.for_coalition(&[&self.cone.roots[..], &[self.cone.admissible]].concat(), is_in);
         meter.tick(self.cone.circuit.len())?;
+        let mut first: Option<Witness> = None;
         for (&route, &condition) in self.routes.iter().zip(&conditions) {
             let admissible = if condition == Node::TRUE { Node::TRUE } else { conditions[self.routes.len()] };
             if let Some(found) = decide::satisfy(&circuit, &[(condition, true), (admissible, true)], meter)? {
+                if let Some(routes) = first.as_mut().and_then(|first| first.routes.as_mut()) {
+                    routes.extend(route);
+                    continue;
+                }
                 let state = self.base.with(model, &found.atoms);
                 let matters = what_matters(model, &circuit, condition, &state, meter)?
                     .expect("a witness state meets its condition");
-                return Ok(Some(Witness { state, route, matters }));
+                first = Some(Witness {
+                    state,
+                    route,
+                    matters,
+                    routes: self.finds_all_routes.then(|| Vec::from_iter(route)),
+                });
+                if !self.finds_all_routes {
+                    break;
+                }
             }
         }
-        Ok(None)
+        Ok(first)
     }
 }
 

@@ -12,7 +12,6 @@ use crate::budget::Meter;
 use crate::error::Halt;
 use crate::instance::{ActorSet, Bound, Instance, local_actor, local_value};
 use crate::state::State;
-use crate::syntax::compare;
 
 /// Picks, among the acting members of a `some`, those to try.
 type Choices<'e> = Box<dyn Fn(&ActorSet, &Scope) -> Vec<ActorId> + 'e>;
@@ -181,6 +180,10 @@ impl<'e, 'b> Evaluator<'e, 'b> {
             ExprKind::Actor(actor) => self.acts(*actor, scope)?,
             ExprKind::Bare(local) => self.acts(local_actor(&scope.locals, *local), scope)?,
             ExprKind::Outcome(outcome) => self.fact(Fact::Outcome(Request::declared(*outcome)))?,
+            ExprKind::Member(family, keys) => {
+                let outcome = self.instance.outcome(*family, keys, &scope.locals, self.meter)?;
+                self.fact(Fact::Outcome(Request::declared(outcome)))?
+            }
             ExprKind::Call(definition, arguments) => {
                 let locals = self.bind(arguments, scope)?;
                 self.fact(Fact::Call(
@@ -193,7 +196,7 @@ impl<'e, 'b> Evaluator<'e, 'b> {
             ExprKind::Or(operands) => self.any(operands, |this, &operand| this.expr(operand, scope))?,
             ExprKind::Implies(condition, then) => !self.expr(*condition, scope)? || self.expr(*then, scope)?,
             ExprKind::Compare(operand, comparison, right) => {
-                compare(self.read(*operand, scope), *comparison, self.fixed(right, scope))
+                comparison.holds(self.read(*operand, scope), self.fixed(right, scope))
             }
             ExprKind::OneOf(operand, values) => {
                 values.iter().any(|value| self.fixed(value, scope) == self.read(*operand, scope))
@@ -241,6 +244,7 @@ impl<'e, 'b> Evaluator<'e, 'b> {
     fn read(&self, operand: Operand, scope: &Scope) -> Value {
         match operand {
             Operand::Variable(variable) => self.values.of(variable, scope.context),
+            Operand::Cell(cell) => self.instance.cell(cell, &scope.locals),
             Operand::Param(local) => *local_value(&scope.locals, local),
         }
     }
@@ -262,7 +266,7 @@ impl<'e, 'b> Evaluator<'e, 'b> {
     }
 
     fn members(&mut self, set: SetId, scope: &Scope) -> Result<ActorSet, Halt> {
-        self.instance.members(set, &scope.locals, self.meter)
+        self.instance.members_for(scope.in_person, set, &scope.locals, self.meter)
     }
 
     fn acting(&mut self, set: SetId, scope: &Scope) -> Result<ActorSet, Halt> {

@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use authlens_grammar::members::Known;
 use authlens_grammar::model::{OutcomeId, Value, VariableId, VariableKind};
 use hashbrown::HashMap;
 
@@ -30,6 +31,12 @@ pub(crate) enum Quantity {
     Free(VariableId),
     /// A free setting. If it was read into another named type, the table gives that value for each of its own.
     Setting(VariableId, Option<Arc<[Value]>>),
+}
+
+impl Known for Quantity {
+    fn known(&self) -> Option<Value> {
+        if let Quantity::Known(value) = *self { Some(value) } else { None }
+    }
 }
 
 /// What a setting is to the system, in place of the scenario's value.

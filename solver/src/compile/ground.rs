@@ -2,7 +2,7 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
-use authlens_grammar::model::{ActorId, Argument, Arm, Comparison, DefinitionId, ExprId, ExprKind, Model};
+use authlens_grammar::model::{ActorId, Argument, Arm, Comparison, DefinitionId, ExprId, ExprKind, Model, OutcomeId};
 
 use super::Compiler;
 use super::coverage::{Coverage, Hull};
@@ -118,9 +118,10 @@ impl<'g, 'b> Grounder<'g, 'b> {
             ExprKind::Constant(value) => Node::constant(*value),
             ExprKind::Actor(actor) => self.acts(*actor, frame)?,
             ExprKind::Bare(local) => self.acts(local_actor(&frame.locals, *local), frame)?,
-            ExprKind::Outcome(outcome) => {
-                let declared = self.compiler.context(*outcome, None);
-                self.unknown(Unknown::Outcome(*outcome, declared))?
+            ExprKind::Outcome(outcome) => self.outcome(*outcome)?,
+            ExprKind::Member(family, keys) => {
+                let outcome = self.instance.outcome(*family, keys, &frame.locals, self.meter)?;
+                self.outcome(outcome)?
             }
             ExprKind::Call(definition, arguments) => self.call(*definition, arguments, frame)?,
             ExprKind::Not(operand) => {
@@ -157,6 +158,11 @@ impl<'g, 'b> Grounder<'g, 'b> {
         })
     }
 
+    fn outcome(&mut self, outcome: OutcomeId) -> Result<Node, Halt> {
+        let declared = self.compiler.context(outcome, None);
+        self.unknown(Unknown::Outcome(outcome, declared))
+    }
+
     /// An `and`, which false decides, or an `or`, which true decides.
     fn chain(&mut self, exprs: &[ExprId], decisive: Node, frame: &mut Frame) -> Result<Node, Halt> {
         let mut operands = Vec::with_capacity(exprs.len());
@@ -171,7 +177,8 @@ impl<'g, 'b> Grounder<'g, 'b> {
     }
 
     fn call(&mut self, definition: DefinitionId, arguments: &[Argument], frame: &Frame) -> Result<Node, Halt> {
-        let locals = self.compiler.bind(arguments, frame.context, &frame.locals, self.meter)?;
+        let locals =
+            self.compiler.bind(arguments, frame.context, &frame.locals, frame.parties.is_some(), self.meter)?;
         let mut inner = Frame { locals, ..Frame::new(frame.context) };
         if self.model.definitions[definition].is_stage {
             inner.parties.clone_from(&frame.parties);

@@ -2,6 +2,7 @@
 
 mod admissible;
 mod alternatives;
+mod coalition;
 mod cone;
 mod coverage;
 mod environment;
@@ -53,6 +54,7 @@ pub(crate) struct Compiler {
     /// A constant to stand for every principal, in place of an input.
     extreme: Option<Node>,
     environments: Environments,
+    prepared: coalition::Prepared,
 }
 
 impl Compiler {
@@ -70,6 +72,7 @@ impl Compiler {
             negations: HashMap::new(),
             members: Vec::new(),
             extreme: None,
+            prepared: Default::default(),
             environments: Environments::new(changes),
             instance,
         };

@@ -38,7 +38,7 @@ struct Tally {
 
 impl Grounder<'_, '_> {
     pub(super) fn members(&mut self, set: SetId, frame: &Frame) -> Result<ActorSet, Halt> {
-        self.instance.members(set, &frame.locals, self.meter)
+        self.instance.members_for(frame.parties.is_some(), set, &frame.locals, self.meter)
     }
 
     pub(super) fn acts(&mut self, actor: ActorId, frame: &Frame) -> Result<Node, Halt> {

@@ -26,6 +26,7 @@ impl Compiler {
             equations,
             negations,
             members,
+            prepared,
             instance: _,
             permanent_nodes: _,
             admissible: _,
@@ -35,7 +36,7 @@ impl Compiler {
         equations.clear();
         if nodes < circuit.len() {
             circuit.truncate(nodes);
-            *negations = HashMap::new();
+            (*negations, *prepared) = (HashMap::new(), Default::default());
             members.iter_mut().filter(|input| input.index() >= nodes).for_each(|input| *input = Node::FALSE);
         }
     }

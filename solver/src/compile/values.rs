@@ -8,12 +8,13 @@ use crate::budget::Meter;
 use crate::circuit::{Atom, Input, Node};
 use crate::error::Halt;
 use crate::instance::{Bound, local_value};
-use crate::syntax::{compare, flipped};
+use crate::syntax::flipped;
 
 impl Compiler {
     fn operand(&self, operand: Operand, context: Context, locals: &[Bound<Quantity>]) -> Quantity {
         match operand {
             Operand::Param(local) => local_value(locals, local).clone(),
+            Operand::Cell(cell) => Quantity::Known(self.instance.cell(cell, locals)),
             Operand::Variable(variable) => self.environments.read(&self.instance, context, variable),
         }
     }
@@ -46,10 +47,11 @@ impl Compiler {
         arguments: &[Argument],
         context: Context,
         locals: &[Bound<Quantity>],
+        is_claims: bool,
         meter: &mut Meter,
     ) -> Result<Vec<Bound<Quantity>>, Halt> {
         let bind = |argument: &Argument| match argument {
-            Argument::Set(set) => self.instance.members(*set, locals, meter).map(Bound::Set),
+            Argument::Set(set) => self.instance.members_for(is_claims, *set, locals, meter).map(Bound::Set),
             Argument::Value(fixed) => Ok(Bound::Value(self.fixed(fixed, context, locals))),
         };
         arguments.iter().map(bind).collect()
@@ -78,7 +80,7 @@ impl Grounder<'_, '_> {
     fn compared(&mut self, left: &Quantity, how: Comparison, right: &Quantity, context: Context) -> Result<Node, Halt> {
         use Quantity::{Free, Known, Setting};
         Ok(match (left, right) {
-            (&Known(left), &Known(right)) => Node::constant(compare(left, how, right)),
+            (&Known(left), &Known(right)) => Node::constant(how.holds(left, right)),
             (&(Free(left) | Setting(left, None)), &Known(right)) => self.with_constant(left, how, right, context),
             (&Free(left), &Free(right)) => self.with_varied(left, how, right, context)?,
             (Known(_), Free(_) | Setting(_, None)) | (Setting(..), Known(_) | Free(_)) => {
@@ -140,7 +142,7 @@ impl Grounder<'_, '_> {
         context: Context,
     ) -> Result<Node, Halt> {
         if left == right {
-            return Ok(Node::constant(compare(0, comparison, 0)));
+            return Ok(Node::constant(comparison.holds(0, 0)));
         }
         let below = self.below(left, right, 0, context)?;
         // A varied attribute gets atoms at cut points only, so that its lowest value is always one of them.

@@ -14,13 +14,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use authlens_grammar::model::{ExprId, ExprKind, Item, Model, Term, Type, Value, VariableId, VariableKind};
+use authlens_grammar::walk::Piece;
 
 use crate::budget::Meter;
 use crate::error::Halt;
 use crate::instance::{ActorSet, Instance};
 use crate::integers::{IntegerUses, Source, sums};
 use crate::order::Order;
-use crate::syntax::{is_condition, locals_in};
+use crate::syntax::is_condition;
 
 pub(crate) type Ranges = BTreeMap<VariableId, RangeInclusive<Value>>;
 
@@ -147,7 +148,9 @@ fn plain_weights(
     let (model, mut weights) = (instance.model(), BTreeMap::new());
     for item in items {
         let members = match item.term {
-            Term::Each(set) if locals_in(model, set).next().is_none() => instance.closed_members(set, meter)?,
+            Term::Each(set) if model.free_locals(Piece::Set(set)).into_iter().next().is_none() => {
+                instance.closed_members(set, meter)?
+            }
             Term::Expr(expr) if let ExprKind::Actor(actor) = model.exprs[expr].kind => ActorSet::single(actor),
             Term::Each(_) | Term::Expr(_) => return Ok(None),
         };

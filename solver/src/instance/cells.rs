@@ -5,7 +5,7 @@ use std::ops::Range;
 use authlens_grammar::model::{ActorId, ExprKind, Model, SetKind};
 use bitvec::bitvec;
 
-use super::actors::ActorSet;
+use authlens_grammar::members::ActorSet;
 
 /// A *cell* is a run of actors that the model's text never tells apart: every set that it names holds
 /// all of a cell or none. Swapping two actors of a cell therefore leaves the model as it is.
@@ -15,7 +15,7 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    pub(super) fn new(model: &Model) -> Self {
+    pub(super) fn new(model: &Model, distinctions: &[ActorSet]) -> Self {
         let mut is_start = bitvec![0; model.actor_count() as usize + 1];
         let mut cut = |range: &Range<u32>| {
             is_start.set(range.start as usize, true);
@@ -23,6 +23,7 @@ impl Cells {
         };
         model.classes.items().iter().for_each(|class| cut(&class.actors));
         if model.classes.len() < model.actor_count() as usize {
+            distinctions.iter().flat_map(ActorSet::ranges).for_each(&mut cut);
             for set in model.sets.items() {
                 if let SetKind::Union { actors, .. } = &set.kind {
                     actors.iter().for_each(&mut cut);

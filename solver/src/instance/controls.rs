@@ -1,12 +1,13 @@
 //! The controls over each actor.
 
 use authlens_grammar::model::{ActorId, ControlId, Model};
+use hashbrown::{HashMap, HashSet};
 
-use super::actors::ActorSet;
-use super::membership::{Membership, NO_LOCALS};
+use super::{Membership, NO_LOCALS};
 use crate::budget::Meter;
 use crate::error::Halt;
 use crate::order::Order;
+use authlens_grammar::members::ActorSet;
 
 /// An interval index of the controls' own sets.
 pub(crate) struct Controls {
@@ -19,8 +20,17 @@ pub(crate) struct Controls {
 
 impl Controls {
     pub(crate) fn new(model: &Model, membership: &Membership, meter: &mut Meter) -> Result<Self, Halt> {
-        let mut runs = Vec::new();
+        let (mut runs, mut bindings) = (Vec::new(), HashMap::<_, HashSet<Box<[u32]>>>::new());
         for (id, control) in model.controls.iter() {
+            if let Some((binders, binding)) = control.binding.as_ref().filter(|_| membership.has_deleted_rows()) {
+                if !bindings.contains_key(binders) {
+                    let left = membership.read(model, meter, |reader| reader.bindings(*binders))?;
+                    bindings.insert(*binders, left.chunks(binding.len()).map(Box::from).collect());
+                }
+                if !bindings[binders].contains(binding) {
+                    continue;
+                }
+            }
             runs.extend(
                 membership.of(model, control.over, NO_LOCALS, meter)?.ranges().iter().map(|run| (run.clone(), id)),
             );

@@ -1,8 +1,8 @@
 //! A model under one scenario: its actors, sets, controls and cells, and the values that are fixed before the state is.
 
-mod actors;
 mod cells;
 mod controls;
+mod distinctions;
 mod membership;
 mod orbits;
 mod routes;
@@ -10,13 +10,17 @@ mod routes;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use authlens_grammar::model::{ActorId, ConfigId, Model, OutcomeId, SetId, Value, VariableId, VariableKind};
+use authlens_grammar::members::{Known, Reader, Unfinished};
+use authlens_grammar::model::{
+    ActorId, Cell, ConfigId, FamilyId, GroupId, Key, Model, OutcomeId, SetId, Value, VariableId, VariableKind,
+};
 use hashbrown::HashMap;
 
-pub use actors::ActorSet;
+pub use authlens_grammar::members::ActorSet;
+pub(crate) use authlens_grammar::members::{Bound, NO_LOCALS, local_set, local_value};
 pub(crate) use controls::Controls;
-pub use membership::group_members;
-pub(crate) use membership::{Bound, Membership, NO_LOCALS, local_actor, local_set, local_sets, local_value};
+pub use membership::read_members;
+pub(crate) use membership::{Membership, local_actor, local_sets};
 
 use crate::budget::Meter;
 use crate::error::Halt;
@@ -36,6 +40,9 @@ pub struct Scenario {
 pub(crate) struct Structure {
     model: Arc<Model>,
     membership: Membership,
+    /// What a claim's own words read, if the system lacks some rows.
+    original: Option<Arc<Structure>>,
+    distinctions: Vec<ActorSet>,
     pub(crate) controls: Controls,
     pub(crate) cells: Cells,
     pub(crate) routes: Routes,
@@ -55,14 +62,36 @@ pub(crate) struct Instance {
 
 impl Structure {
     pub(crate) fn new(model: Arc<Model>, meter: &mut Meter) -> Result<Arc<Self>, Halt> {
-        let membership = Membership::new(&model);
+        Self::with_membership(Membership::new(&model), model, None, meter)
+    }
+
+    fn with_membership(
+        membership: Membership,
+        model: Arc<Model>,
+        original: Option<Arc<Self>>,
+        meter: &mut Meter,
+    ) -> Result<Arc<Self>, Halt> {
+        let memberships: Vec<&Membership> =
+            [&membership].into_iter().chain(original.as_ref().map(|it| &it.membership)).collect();
+        let distinctions = distinctions::distinctions(&model, &memberships, meter)?;
         let controls = Controls::new(&model, &membership, meter)?;
         let special = model.classes.items().iter().filter(|class| class.is_role || class.when.is_some());
         let indirect = ActorSet::from_ranges(special.map(|class| class.actors.clone())).union(controls.controlled());
         let conditional = model.classes.items().iter().filter(|class| class.when.is_some());
         let conditional = ActorSet::from_ranges(conditional.map(|class| class.actors.clone()));
-        let (cells, routes, orbits) = (Cells::new(&model), Routes::new(&model), OnceLock::new());
-        Ok(Arc::new(Structure { model, membership, controls, cells, routes, orbits, indirect, conditional }))
+        let (cells, routes, orbits) = (Cells::new(&model, &distinctions), Routes::new(&model), OnceLock::new());
+        Ok(Arc::new(Structure {
+            model,
+            membership,
+            original,
+            distinctions,
+            controls,
+            cells,
+            routes,
+            orbits,
+            indirect,
+            conditional,
+        }))
     }
 
     pub(crate) fn is_always_present(&self, actor: ActorId) -> bool {
@@ -70,7 +99,7 @@ impl Structure {
     }
 
     fn orbits(&self) -> &Orbits {
-        self.orbits.get_or_init(|| Orbits::new(&self.model, &self.cells))
+        self.orbits.get_or_init(|| Orbits::new(&self.model, &self.cells, &self.distinctions))
     }
 
     /// Whether `set` has the actor, one of its class, or one of its orbit.
@@ -148,13 +177,59 @@ impl Instance {
         position.map_or(self.model.variables[variable].default, |position| Some(self.settings[position].1))
     }
 
-    pub(crate) fn members<V>(&self, set: SetId, locals: &[Bound<V>], meter: &mut Meter) -> Result<ActorSet, Halt> {
-        self.membership.of(&self.model, set, locals, meter)
+    /// The same scenario, with the sets of the system as `membership` gives them.
+    pub(crate) fn with_membership(&self, membership: Membership, meter: &mut Meter) -> Result<Self, Halt> {
+        let structure =
+            Structure::with_membership(membership, self.model.clone(), Some(self.structure.clone()), meter)?;
+        Ok(Instance { structure, config: self.config, settings: self.settings.clone() })
     }
 
-    /// The members of a set that reads no parameter and no `some` name.
+    /// `is_claims`: a claim's own words ask.
+    pub(crate) fn read<T>(
+        &self,
+        is_claims: bool,
+        meter: &mut Meter,
+        read: impl FnOnce(&mut Reader) -> Result<T, Unfinished>,
+    ) -> Result<T, Halt> {
+        self.original.as_ref().filter(|_| is_claims).unwrap_or(&self.structure).membership.read(
+            &self.model,
+            meter,
+            read,
+        )
+    }
+
+    pub(crate) fn members_for<V: Known>(
+        &self,
+        is_claims: bool,
+        set: SetId,
+        locals: &[Bound<V>],
+        meter: &mut Meter,
+    ) -> Result<ActorSet, Halt> {
+        self.read(is_claims, meter, |reader| reader.set(set, locals))
+    }
+
+    /// The members of a claim's set, which reads no parameter and no `some` name.
     pub(crate) fn closed_members(&self, set: SetId, meter: &mut Meter) -> Result<ActorSet, Halt> {
-        self.members(set, NO_LOCALS, meter)
+        self.members_for(true, set, NO_LOCALS, meter)
+    }
+
+    pub(crate) fn outcome<V: Known>(
+        &self,
+        family: FamilyId,
+        keys: &[Key],
+        locals: &[Bound<V>],
+        meter: &mut Meter,
+    ) -> Result<OutcomeId, Halt> {
+        self.read(true, meter, |reader| reader.outcome(family, keys, locals, self.model.families[family].name.span))
+    }
+
+    /// `None` for one that is in error, which validation lets pass if nothing reads it.
+    pub(crate) fn try_group(&self, group: GroupId, meter: &mut Meter) -> Result<Option<ActorSet>, Halt> {
+        Ok(self.membership.try_read(&self.model, meter, |reader| reader.group(group))?.ok())
+    }
+
+    pub(crate) fn cell<V: Known>(&self, cell: Cell, locals: &[Bound<V>]) -> Value {
+        self.membership.cell(&self.model, cell, locals)
     }
 
     pub(crate) fn everyone(&self) -> &ActorSet {

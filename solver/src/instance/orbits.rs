@@ -5,8 +5,9 @@ use std::ops::Range;
 use authlens_grammar::model::{ActorId, ExprKind, Model, SetKind};
 use hashbrown::HashMap;
 
-use super::actors::ActorSet;
 use super::cells::Cells;
+use crate::syntax::coalition;
+use authlens_grammar::members::ActorSet;
 
 /// The sets may cover this many cells for each of their runs, and for each cell. Past that, each cell stays alone.
 const MOST_WORK: usize = 64;
@@ -20,8 +21,8 @@ pub(crate) struct Orbits {
 }
 
 impl Orbits {
-    pub(super) fn new(model: &Model, cells: &Cells) -> Self {
-        let colours = colours(model, cells).unwrap_or_else(|| (0..cells.len()).collect());
+    pub(super) fn new(model: &Model, cells: &Cells, distinctions: &[ActorSet]) -> Self {
+        let colours = colours(model, cells, distinctions).unwrap_or_else(|| (0..cells.len()).collect());
         let (mut positions, mut runs) = (HashMap::new(), Vec::<Vec<Range<u32>>>::new());
         let place = |(cell, colour)| {
             let position = *positions.entry(colour).or_insert(runs.len());
@@ -43,7 +44,7 @@ impl Orbits {
 }
 
 /// Equal for the cells of one orbit. Each set gives new colours to the cells in it.
-fn colours(model: &Model, cells: &Cells) -> Option<Vec<usize>> {
+fn colours(model: &Model, cells: &Cells, distinctions: &[ActorSet]) -> Option<Vec<usize>> {
     let mut kinds = HashMap::new();
     let kind = |cell| {
         let id = model.class_of(ActorId(cells.actors(cell).start));
@@ -69,7 +70,11 @@ fn colours(model: &Model, cells: &Cells) -> Option<Vec<usize>> {
         }
         Some(())
     };
-    for set in model.sets.items() {
+    distinctions.iter().try_for_each(|set| split(set.ranges()))?;
+    // The coalition of a claim is put into the circuit only once that is ground.
+    let mut is_claimed = vec![false; model.sets.len()];
+    model.assertions.items().iter().filter_map(|it| coalition(it.claim)).for_each(|set| is_claimed[set.index()] = true);
+    for (_, set) in model.sets.iter().filter(|(id, _)| !is_claimed[id.index()]) {
         if let SetKind::Union { actors, .. } = &set.kind {
             split(actors)?;
         }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use authlens_grammar::model::{ExprId, OutcomeId, VariableId};
 use hashbrown::HashMap;
 
+use super::Limit;
 use super::joint::Joint;
 use super::matching::Matching;
 use super::question::{Goal, Part, Question};
@@ -182,7 +183,7 @@ impl<'a> Comparison<'a> {
 
 impl Contrast {
     /// Lists at most `limit` coalitions in each direction.
-    pub(super) fn decide(&self, limit: usize) -> Result<Difference, Error> {
+    pub(super) fn decide(&self, limit: Limit) -> Result<Difference, Error> {
         let meter = &mut Meter::new(&self.budget);
         let mut stopped = None;
         let mut gains = |side: Side| {

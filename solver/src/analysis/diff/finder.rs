@@ -90,6 +90,12 @@ impl<'f> Finder<'f> {
         self.solver.require(&self.circuit, matched, false, meter)
     }
 
+    /// From now on, finds only gains of at most `size` members.
+    pub(super) fn keep_to(&mut self, size: usize, meter: &mut Meter) -> Result<(), Halt> {
+        let too_many = self.at_least(size.saturating_add(1));
+        self.solver.require(&self.circuit, too_many, false, meter)
+    }
+
     /// A gain that is not excluded, with fewer members than `below`.
     pub(super) fn next(&mut self, below: Option<usize>, meter: &mut Meter) -> Result<Option<Find>, Halt> {
         let mut bound = Vec::new();

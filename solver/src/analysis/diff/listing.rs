@@ -1,5 +1,6 @@
 //! Chooses the gains to show. Whether there is one is decided at any cost; the rest has an allowance of work.
 
+use super::Limit;
 use super::finder::{Find, Finder};
 use super::question::Question;
 use super::{Sample, Samples};
@@ -23,9 +24,15 @@ impl Question {
     }
 
     /// `samples` is true whenever this ends, also by an error.
-    pub(super) fn list(&self, limit: usize, samples: &mut Samples, meter: &mut Meter) -> Result<(), Error> {
+    pub(super) fn list(
+        &self,
+        Limit { listed: limit, max_size }: Limit,
+        samples: &mut Samples,
+        meter: &mut Meter,
+    ) -> Result<(), Error> {
         samples.has_more = None;
         let mut finder = Finder::new(self, meter)?;
+        max_size.map_or(Ok(()), |size| finder.keep_to(size, meter))?;
         let Some(first) = finder.next(None, meter)? else {
             samples.has_more = Some(false);
             return Ok(());

@@ -19,6 +19,7 @@ mod question;
 mod rename;
 mod sample;
 mod smallest;
+mod tables;
 mod wording;
 
 use authlens_grammar::{Diagnostic, Model};
@@ -42,7 +43,7 @@ pub type Scenarios<'a> = Pair<Option<Result<&'a Analysis, Error>>>;
 pub fn compare_outcomes(
     models: Pair<&Model>,
     configs: &[Scenarios],
-    limit: usize,
+    limit: Limit,
 ) -> Result<Vec<Vec<Difference>>, Error> {
     let outcomes = matching::outcomes(models);
     let missing = if !configs.iter().any(|sides| sides.old.is_some() && sides.new.is_some()) {
@@ -56,4 +57,11 @@ pub fn compare_outcomes(
     Err(Error::Invalid(vec![
         error.help(format!("{missing}s are matched by name; `--rename OLD=NEW` matches a renamed one")),
     ]))
+}
+
+/// Which coalitions count as gained or lost, and how many of them are listed in each direction.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub listed: usize,
+    pub max_size: Option<usize>,
 }

@@ -3,6 +3,7 @@
 use authlens_grammar::model::OutcomeId;
 use hashbrown::{HashMap, HashSet};
 
+use super::Limit;
 use super::comparison::{At, Comparison, Contrast};
 use super::matching::Matching;
 use super::{Difference, Pair, Scenarios, Side};
@@ -12,7 +13,7 @@ use crate::parallel::in_order;
 type Outcomes = Pair<Option<OutcomeId>>;
 
 /// Those that have changed, or may have.
-pub(super) fn differences(sides: &Scenarios, outcomes: &[Outcomes], limit: usize) -> Result<Vec<Difference>, Error> {
+pub(super) fn differences(sides: &Scenarios, outcomes: &[Outcomes], limit: Limit) -> Result<Vec<Difference>, Error> {
     // A side that lacks the configuration lacks every outcome, so any scenario can stand in for it.
     let Some(present) = sides.new.as_ref().or(sides.old.as_ref()) else { return Ok(Vec::new()) };
     let outcomes = outcomes.iter().map(|ids| Pair::from_fn(|side| ids[side].filter(|_| sides[side].is_some())));
@@ -33,7 +34,7 @@ pub(super) fn differences(sides: &Scenarios, outcomes: &[Outcomes], limit: usize
 }
 
 /// Adds what a side gains at other amounts. A gain as declared stands for its outcome's whole family.
-fn compare_amounts(comparison: &mut Comparison, differences: &mut [Difference], limit: usize) -> Result<(), Error> {
+fn compare_amounts(comparison: &mut Comparison, differences: &mut [Difference], limit: Limit) -> Result<(), Error> {
     let families = families(&comparison.matching(), differences);
     let is_settled = |family: &[usize], side| family.iter().any(|&at| differences[at].gains(side).exist());
     let asked = families.iter().flat_map(|family| Side::BOTH.map(|side| (family, side)));
@@ -77,7 +78,7 @@ fn families(matching: &Matching, differences: &[Difference]) -> Vec<Vec<usize>> 
 fn decide(
     comparison: &mut Comparison,
     jobs: impl Iterator<Item = (Outcomes, At)>,
-    limit: usize,
+    limit: Limit,
 ) -> Result<Vec<Difference>, Error> {
     let solve = |(ids, contrast): (Outcomes, Result<Contrast, Error>)| match contrast {
         Ok(contrast) => contrast.decide(limit),

@@ -7,12 +7,13 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use authlens_grammar::model::{
-    ActorId, Argument, AssertionId, Claim, ClassId, DefinitionId, ExprId, ExprKind, Fixed, GroupId, Model, Name,
-    Operand, OutcomeId, SetId, SetKind, Term, VariableId, VariableKind,
+    ActorId, Argument, AssertionId, BindersId, Cell, Claim, ClassId, DefinitionId, Derived, ExprId, ExprKind, Fixed,
+    GroupId, Key, Model, Name, Operand, OutcomeId, Owner, SetId, SetKind, Source, Term, VariableId, VariableKind,
 };
 use hashbrown::HashMap;
 
-use super::Pair;
+use super::tables::Tables;
+use super::{Pair, Side};
 use crate::instance::Instance;
 
 /// What differs, in the new side's terms.
@@ -56,9 +57,10 @@ pub(super) struct Wording {
 impl Wording {
     pub(super) fn new(models: Pair<&Model>, assertions: impl Iterator<Item = Pair<AssertionId>>) -> Self {
         let (mut readers, mut causes, mut settings) = (Readers::new(), Vec::new(), Vec::new());
+        let tables = &Tables::new(models);
         let mut open: VecDeque<Part> = assertions.map(Part::Assertion).collect();
         while let Some(part) = open.pop_front() {
-            let mut walk = Walk { old: models.old, new: models.new, reads: Vec::new(), resized: None };
+            let mut walk = Walk { old: models.old, new: models.new, tables, reads: Vec::new(), resized: None };
             if let Some(cause) = walk.part(part) {
                 causes.push((part, cause));
             } else if let Part::Variable(ids) = part
@@ -103,6 +105,7 @@ fn propagate(readers: &Readers, causes: Vec<(Part, Cause)>) -> HashMap<Part, Cau
 struct Walk<'m> {
     old: &'m Model,
     new: &'m Model,
+    tables: &'m Tables<'m>,
     reads: Vec<Part>,
     resized: Option<ClassId>,
 }
@@ -161,6 +164,10 @@ impl Walk<'_> {
                 let names = [&self.old.definitions[old].name, &self.new.definitions[new].name];
                 self.follow(names, Part::Definition(Pair { old, new })) && self.each(olds, news, Self::argument)
             }
+            (Is::Member(old, olds), Is::Member(new, news)) => {
+                self.old.families[*old].name.text == self.new.families[*new].name.text
+                    && self.each(olds, news, Self::key)
+            }
             (Is::Not(old), Is::Not(new)) => self.expr(*old, *new),
             (Is::And(old), Is::And(new)) | (Is::Or(old), Is::Or(new)) => {
                 self.each(old, new, |this, old, new| this.expr(*old, *new))
@@ -192,7 +199,7 @@ impl Walk<'_> {
             // Each form is named, so that a new one must be compared above.
             (Is::Constant(_) | Is::Actor(_) | Is::Bare(_) | Is::Outcome(_) | Is::Call(..) | Is::Not(_), _) => false,
             (Is::And(_) | Is::Or(_) | Is::Implies(..) | Is::Compare(..) | Is::OneOf(..) | Is::Subset(..), _) => false,
-            (Is::Any(_) | Is::All(_) | Is::Threshold(..) | Is::Some(..) | Is::Match(_), _) => false,
+            (Is::Any(_) | Is::All(_) | Is::Threshold(..) | Is::Some(..) | Is::Match(_) | Is::Member(..), _) => false,
         }
     }
 
@@ -224,8 +231,73 @@ impl Walk<'_> {
     }
 
     fn operand(&mut self, old: Operand, new: Operand) -> bool {
+        if let (Operand::Cell(old), Operand::Cell(new)) = (old, new) {
+            return self.cell(old, new);
+        }
         let (Operand::Variable(old), Operand::Variable(new)) = (old, new) else { return old == new };
         self.follow([&self.old.variables[old].name, &self.new.variables[new].name], Part::Variable(Pair { old, new }))
+    }
+
+    /// One that a parameter selects may be any, so then no cell of any table may differ.
+    fn cell(&mut self, old: Cell, new: Cell) -> bool {
+        match (old.owner, new.owner) {
+            (Owner::Local(_), _) | (_, Owner::Local(_)) => {
+                old.owner == new.owner
+                    && self.old.field_name(old.field) == self.new.field_name(new.field)
+                    && self.tables.are_alike()
+            }
+            _ => self.tables.value(Side::Old, old) == self.tables.value(Side::New, new),
+        }
+    }
+
+    fn key(&mut self, old: &Key, new: &Key) -> bool {
+        match (old, new) {
+            (Key::Written(old), Key::Written(new)) => old == new,
+            (Key::Row(old, _), Key::Row(new, _)) | (Key::Text(old), Key::Text(new)) => old == new,
+            (Key::Member(old), Key::Member(new)) => self.set(*old, *new, Eases::Either),
+            (Key::Cell(old), Key::Cell(new)) => self.cell(*old, *new),
+            (Key::Written(_) | Key::Row(..) | Key::Text(_) | Key::Member(_) | Key::Cell(_), _) => false,
+        }
+    }
+
+    /// Sets whose members are known are compared by those: they differ if the change eases the claim.
+    fn derived(&mut self, sets: Pair<SetId>, kinds: Pair<&Derived>, eases: Eases) -> bool {
+        if let Some(Pair { old, new }) = Pair::from_fn(|side| self.tables.members(side, sets[side])).both() {
+            return (eases == Eases::Shrinking || new.is_subset(&old))
+                && (eases == Eases::Growing || old.is_subset(&new));
+        }
+        match (kinds.old, kinds.new) {
+            (Derived::Cell(old), Derived::Cell(new)) | (Derived::BareCell(old), Derived::BareCell(new)) => {
+                self.cell(*old, *new)
+            }
+            (&Derived::Call(old, ref olds), &Derived::Call(new, ref news)) => {
+                let names = [&self.old.groups[old].name, &self.new.groups[new].name];
+                self.follow(names, Part::Group(Pair { old, new }, eases)) && self.each(olds, news, Self::argument)
+            }
+            (Derived::Comprehension(old, olds), Derived::Comprehension(new, news)) => {
+                self.set(*old, *new, eases) && self.binders(*olds, *news)
+            }
+            (
+                Derived::Table(_)
+                | Derived::Cell(_)
+                | Derived::BareCell(_)
+                | Derived::Call(..)
+                | Derived::Comprehension(..),
+                _,
+            ) => false,
+        }
+    }
+
+    fn binders(&mut self, old: BindersId, new: BindersId) -> bool {
+        let (old, new) = (&self.old.binders[old], &self.new.binders[new]);
+        let are_alike = self.each(&old.list, &new.list, |this, old, new| match (old.source, new.source) {
+            (Source::Rows(old), Source::Rows(new)) => {
+                this.old.tables[old].name.text == this.new.tables[new].name.text && this.tables.are_alike()
+            }
+            (Source::Members(old), Source::Members(new)) => this.set(old, new, Eases::Either),
+            (Source::Rows(_) | Source::Members(_), _) => false,
+        });
+        are_alike && self.optional(old.when, new.when, Self::expr)
     }
 
     fn outcome(&mut self, old: OutcomeId, new: OutcomeId) -> bool {
@@ -253,8 +325,14 @@ impl Walk<'_> {
                 };
                 self.set(*old, *new, eases) && self.each(olds, news, |this, old, new| this.set(*old, *new, opposite))
             }
-            (SetKind::Everyone | SetKind::Local(_) | SetKind::Group(_), _) => false,
-            (SetKind::Union { .. } | SetKind::Except(..), _) => false,
+            (SetKind::Within(old, olds), SetKind::Within(new, news)) => {
+                self.set(*old, *new, eases) && self.each(olds, news, |this, old, new| this.set(*old, *new, eases))
+            }
+            (SetKind::Derived(was), SetKind::Derived(is)) => {
+                self.derived(Pair { old, new }, Pair { old: was, new: is }, eases)
+            }
+            (SetKind::Everyone | SetKind::Local(_) | SetKind::Group(_) | SetKind::Derived(_), _) => false,
+            (SetKind::Union { .. } | SetKind::Except(..) | SetKind::Within(..), _) => false,
         })
     }
 

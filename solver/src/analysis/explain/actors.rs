@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use authlens_grammar::Span;
-use authlens_grammar::model::ActorId;
+use authlens_grammar::model::{ActorId, Cell, Derived, Owner, SetKind};
 
 use super::outline::NodeId;
 use super::reasons::Reasons;
@@ -14,6 +14,8 @@ use crate::check::{Fact, Scope};
 use crate::error::Halt;
 use crate::instance::ActorSet;
 
+const MOST_ABSENT: usize = 3;
+
 impl<'e: 'm, 'm> Reasons<'e, 'm, '_> {
     /// In a graph that holds, all of `actors` act. In one that fails, none does.
     pub(super) fn actors(&mut self, parent: NodeId, actors: &ActorSet, span: Span, scope: &Scope) -> Result<(), Halt> {
@@ -22,6 +24,11 @@ impl<'e: 'm, 'm> Reasons<'e, 'm, '_> {
             true => actors.difference(instance.everyone()),
             false => actors.intersection(instance.indirect()),
         };
+        // Where many are out of reach, the reason of each would drown the explanation.
+        if !holds && !model.tables.is_empty() && instance.cells.split(&indirect).nth(MOST_ABSENT).is_some() {
+            self.graph.add(parent, Reason::Controlled(actors.clone()), span);
+            return Ok(());
+        }
         let mut plain = actors.difference(&indirect).ranges().to_vec();
         let mut groups: BTreeMap<(u32, bool), Vec<Range<u32>>> = BTreeMap::new();
         for run in interchangeable(instance, &indirect, self.coalition, &Scope::default()) {
@@ -45,9 +52,22 @@ impl<'e: 'm, 'm> Reasons<'e, 'm, '_> {
             let reason = if is_direct { Reason::Members(group.clone()) } else { Reason::Controlled(group.clone()) };
             let node = if is_present { self.graph.add(parent, reason, span) } else { parent };
             if let Some(when) = class.when.filter(|_| is_present == holds) {
-                self.graph.add_test(node, Reason::Presence(group), model.exprs[when].span, vec![when], None);
+                self.graph.add_test(node, Reason::Presence(group.clone()), model.exprs[when].span, vec![when], None);
             }
             if is_present && !is_direct {
+                for &control in controls.iter().filter(|_| holds && !model.tables.is_empty()) {
+                    if self.evaluator.establishes(&Fact::Control(control, scope.context))? {
+                        let over = model.controls[control].over;
+                        // A control that one row gives cites that row itself.
+                        if !matches!(
+                            model.sets[over].kind,
+                            SetKind::Derived(Derived::Cell(Cell { owner: Owner::Row(_), .. }))
+                        ) {
+                            self.memberships(node, over, &group, &Scope::default())?;
+                        }
+                        break;
+                    }
+                }
                 self.alternatives(node, controls.iter().map(|&control| Fact::Control(control, scope.context)))?;
             }
         }

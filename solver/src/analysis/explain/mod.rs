@@ -4,6 +4,7 @@
 //! what the solver found: `reasons` records them as a graph, and `outline` lays that out as a tree.
 
 mod actors;
+mod membership;
 mod outline;
 mod reasons;
 mod step;
@@ -69,6 +70,13 @@ impl Analysis {
         let unmet = Reasons::new(&self.instance, &found.state, &found.attributes, &coalition, meter)
             .of_needed(needed, found.outcome)?;
         Ok(Explanation { outcome, unmet: Some(unmet.tree(Detail::Brief, meter)?) })
+    }
+
+    /// All the steps by which a counterexample's coalition realises its outcome.
+    pub(super) fn realisation(&self, found: &Counterexample) -> Result<Tree, Halt> {
+        let (coalition, meter) = (found.members.iter().copied().collect(), &mut Meter::new(&self.budget));
+        let reasons = Reasons::new(&self.instance, &found.state, &found.attributes, &coalition, meter);
+        reasons.of_outcome(found.outcome)?.tree(Detail::Full, meter)
     }
 
     /// Explains `coalition`, or without one the first of the smallest that suffice.

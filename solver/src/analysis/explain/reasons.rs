@@ -21,7 +21,7 @@ use crate::error::Halt;
 use crate::instance::{ActorSet, Bound, Instance, local_set};
 use crate::order::Order;
 use crate::state::State;
-use crate::syntax::{is_condition, variables};
+use crate::syntax::{Part, is_condition, parts, variables};
 
 pub(super) struct Reasons<'e, 'm, 'b> {
     pub(super) instance: &'e Instance,
@@ -82,7 +82,7 @@ impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
         let (reason, span) = match &fact {
             Fact::Outcome(Request { outcome, .. }) => (Reason::Outcome(*outcome), model.outcomes[*outcome].name.span),
             Fact::Route(route, _) => (Reason::Route(*route), model.routes[*route].name.span),
-            Fact::Control(control, _) => (Reason::Control, model.controls[*control].span),
+            Fact::Control(control, _) => (Reason::Control(Vec::new()), model.controls[*control].span),
             Fact::Call(stage, scope) => {
                 let arguments = scope.locals.iter().map(|local| match local {
                     Bound::Set(set) => Argument::Set(set.clone()),
@@ -115,6 +115,7 @@ impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
         match fact {
             Fact::Call(stage, scope) => self.expr(node, model.definitions[stage].body, &scope),
             Fact::Control(control, context) => {
+                self.graph[node].reason = Reason::Control(self.origin_of(control)?);
                 self.expr(node, model.controls[control].by, &Scope { context, ..Scope::default() })
             }
             Fact::Route(route, request) => {
@@ -143,6 +144,10 @@ impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
             ExprKind::Actor(actor) => self.actors(parent, &ActorSet::single(*actor), span, scope)?,
             ExprKind::Bare(local) => self.actors(parent, &local_set(&scope.locals, *local), span, scope)?,
             ExprKind::Outcome(outcome) => self.fact(parent, Fact::Outcome(Request::declared(*outcome))),
+            ExprKind::Member(family, keys) => {
+                let outcome = self.instance.outcome(*family, keys, &scope.locals, self.evaluator.meter())?;
+                self.fact(parent, Fact::Outcome(Request::declared(outcome)));
+            }
             ExprKind::Any(set) => self.quorum(parent, span, 1, &each(*set), scope)?,
             ExprKind::All(set) => {
                 let needs = self.members(*set, scope)?.len() as u128;
@@ -158,6 +163,9 @@ impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
                     false => parent,
                 };
                 self.fact(parent, Fact::Call(*stage, Scope { locals, ..*scope }));
+                for set in parts(&model.exprs[expr].kind).into_iter().filter_map(Part::set) {
+                    self.passed_memberships(parent, set, scope)?;
+                }
             }
             ExprKind::And(parts) if !is_condition(model, expr) => self.conjunction(parent, parts, scope)?,
             ExprKind::Or(parts) if !is_condition(model, expr) => {
@@ -246,6 +254,7 @@ impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
                 self.expr(node, body, &inner)?;
             } else if self.evaluator.holds(body, &inner)? {
                 let node = self.graph.add(parent, Reason::Choice { actor, alike: 0 }, span);
+                self.memberships(node, set, &ActorSet::single(actor), scope)?;
                 self.actors(node, &ActorSet::single(actor), span, scope)?;
                 return self.expr(node, body, &inner);
             }
@@ -279,6 +288,7 @@ impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
                     let mut acting = self.evaluator.who_acts(&members, scope)?;
                     if holds {
                         acting = self.first_few(&acting, (needs - has).div_ceil(weight.into()));
+                        self.memberships(node, set, &acting, scope)?;
                         self.actors(node, &acting, span, scope)?;
                     } else {
                         counted.extend_from_slice(acting.ranges());
@@ -294,6 +304,6 @@ impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
     }
 
     fn members(&mut self, set: SetId, scope: &Scope) -> Result<ActorSet, Halt> {
-        self.instance.members(set, &scope.locals, self.evaluator.meter())
+        self.instance.members_for(scope.in_person, set, &scope.locals, self.evaluator.meter())
     }
 }

@@ -1,6 +1,7 @@
 //! An explanation as data.
 
 use authlens_grammar::Span;
+use authlens_grammar::members::Link;
 use authlens_grammar::model::{ActorId, DefinitionId, OutcomeId, RouteId, Value, VariableId};
 
 use crate::instance::ActorSet;
@@ -44,7 +45,13 @@ pub enum Reason {
     Outcome(OutcomeId),
     Route(RouteId),
     Stage(DefinitionId, Vec<Argument>),
-    Control,
+    /// With the groups and rows that give it.
+    Control(Vec<Link>),
+    /// These groups and rows put some who act in the set that the step stands at.
+    Membership {
+        members: ActorSet,
+        links: Vec<Link>,
+    },
     /// The arm of a `match` that applies, with its guard unless it is `else`.
     Arm(Option<Span>),
     NoArm,

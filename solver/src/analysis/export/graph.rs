@@ -1,9 +1,11 @@
 //! The declarations that stand between an outcome and the principals, as the model writes them.
 
+use authlens_grammar::members::{Membership, NO_LOCALS};
 use authlens_grammar::model::{
-    ActorId, Argument, ClassId, ControlId, DefinitionId, ExprId, ExprKind, GroupId, Model, OutcomeId, RouteId, SetId,
-    SetKind, Term,
+    ActorId, Argument, CellKind, ClassId, Column, ControlId, DefinitionId, ExprId, ExprKind, GroupId, Model, NOBODY,
+    OutcomeId, RouteId, SetId, SetKind, Table, Term,
 };
+use authlens_grammar::walk;
 use hashbrown::{HashMap, HashSet};
 
 use crate::analysis::Analysis;
@@ -118,7 +120,8 @@ fn mentions(model: &Model, start: Piece) -> Vec<Vertex> {
                 SetKind::Everyone => found.push(Vertex::Everyone),
                 SetKind::Group(group) => found.push(Vertex::Group(*group)),
                 SetKind::Local(_) => {}
-                SetKind::Except(whole, _) => open.push(Piece::Set(*whole)),
+                SetKind::Except(whole, _) | SetKind::Within(whole, _) => open.push(Piece::Set(*whole)),
+                SetKind::Derived(_) => found.extend(possible_members(model, set).iter().map(class)),
                 SetKind::Union { actors, parts } => {
                     for run in actors.iter().filter(|run| !run.is_empty()) {
                         let [low, high] = [run.start, run.end - 1].map(|actor| model.class_of(ActorId(actor)).index());
@@ -132,6 +135,8 @@ fn mentions(model: &Model, start: Piece) -> Vec<Vertex> {
                 match kind {
                     ExprKind::Actor(actor) => found.push(class(*actor)),
                     ExprKind::Outcome(outcome) => found.push(Vertex::Outcome(*outcome)),
+                    ExprKind::Member(family, _) => found
+                        .extend(model.families[*family].members.clone().map(|at| Vertex::Outcome(OutcomeId::new(at)))),
                     ExprKind::Call(stage, arguments) if model.definitions[*stage].is_stage => {
                         found.push(Vertex::Stage(*stage));
                         open.extend(arguments.iter().filter_map(|argument| match argument {
@@ -162,4 +167,19 @@ fn mentions(model: &Model, start: Piece) -> Vec<Vertex> {
         open[first..].reverse();
     }
     found
+}
+
+/// The members of a derived set. If they depend on a parameter, all whom its tables name.
+fn possible_members(model: &Model, set: SetId) -> ActorSet {
+    let piece = walk::Piece::Set(set);
+    let known = || Membership::new(model).reader(model, &mut |_| true).set(set, NO_LOCALS).ok();
+    model.free_locals(piece).is_empty().then(known).flatten().unwrap_or_else(|| {
+        let field = |piece| if let walk::Piece::Field(field) = piece { Some(field) } else { None };
+        let columns = model.pieces(vec![piece], |_| true).filter_map(field).flat_map(|field| model.columns_of(field));
+        let named = |(table, column): (&'_ Table, &'_ Column)| {
+            let cells = column.values.iter().filter(|&&cell| column.kind == CellKind::Member && cell != NOBODY);
+            cells.map(|&cell| cell as u32).chain(table.actors.clone().unwrap_or_default()).collect::<Vec<_>>()
+        };
+        columns.flat_map(named).map(ActorId).collect()
+    })
 }

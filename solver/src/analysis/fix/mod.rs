@@ -6,9 +6,11 @@
 
 mod candidates;
 mod formula;
+mod polarity;
+mod revoke;
 mod search;
 
-use authlens_grammar::model::{AssertionId, Model, OutcomeId, Value, VariableId};
+use authlens_grammar::model::{AssertionId, Model, OutcomeId, TableId, Value, VariableId};
 
 use super::{Analysis, Reach, measure};
 use crate::budget::Meter;
@@ -23,6 +25,8 @@ pub type Changes = Vec<(VariableId, Value)>;
 #[derive(Clone, Debug)]
 pub struct Fix {
     pub changes: Changes,
+    /// The rows that it deletes, ascending.
+    pub revoked: Vec<(TableId, u32)>,
     pub system_authority: Option<f64>,
     /// The assertions that become vacuous.
     pub vacuous: Vec<AssertionId>,
@@ -93,7 +97,7 @@ impl Analysis {
             let (system_authority, mut lost) = authority(&mut changed, meter)?;
             vacuous.retain(|assertion| before.vacuous.binary_search(assertion).is_err());
             lost.retain(|outcome| unrealizable.binary_search(outcome).is_err());
-            repair.fixes.push(Fix { changes, system_authority, vacuous, unrealizable: lost });
+            repair.fixes.push(Fix { changes, revoked: Vec::new(), system_authority, vacuous, unrealizable: lost });
             Ok(())
         })
     }

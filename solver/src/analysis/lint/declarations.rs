@@ -1,8 +1,9 @@
 //! The warnings that hold in any configuration: unused declarations, hidden names and roles without a control.
 
-use authlens_grammar::FileId;
 use authlens_grammar::diagnostic::Diagnostic;
 use authlens_grammar::model::{Model, Name, VariableKind};
+use authlens_grammar::walk::Piece;
+use authlens_grammar::{FileId, suggest};
 
 use super::report::Report;
 use super::uses::Uses;
@@ -15,6 +16,7 @@ const ROOT: FileId = FileId(0);
 
 pub(super) fn judge(model: &Model, report: &mut Report, meter: &mut Meter) -> Result<(), Halt> {
     hidden_names(model, report);
+    empty_matches(model, report);
     let uses = uses(model, meter)?;
     // A file without outcomes is a library, whose declarations are for others to use.
     if model.outcomes.items().iter().any(|outcome| outcome.name.span.file == ROOT) {
@@ -25,6 +27,7 @@ pub(super) fn judge(model: &Model, report: &mut Report, meter: &mut Meter) -> Re
 
 pub(super) fn judge_for_proofs(model: &Model, report: &mut Report, meter: &mut Meter) -> Result<(), Halt> {
     hidden_names(model, report);
+    empty_matches(model, report);
     if model.classes.items().iter().any(|class| class.is_role) {
         uncontrolled_roles(model, &uses(model, meter)?, report, meter)?;
     }
@@ -32,10 +35,10 @@ pub(super) fn judge_for_proofs(model: &Model, report: &mut Report, meter: &mut M
 }
 
 fn uses(model: &Model, meter: &mut Meter) -> Result<Uses, Halt> {
-    let exprs = system_roots(model).chain(all_assertions(model).flat_map(claim_roots)).collect();
+    let exprs = system_roots(model).chain(all_assertions(model).flat_map(claim_roots)).map(Piece::Expr);
     let claimed = all_assertions(model).filter_map(|assertion| coalition(assertion.claim));
-    let sets = model.controls.items().iter().map(|control| control.over).chain(claimed).collect();
-    let mut uses = Uses::of(model, exprs, sets, meter)?;
+    let sets = model.controls.items().iter().map(|control| control.over).chain(claimed).map(Piece::Set);
+    let mut uses = Uses::of(model, exprs.chain(sets).chain(model.templates.iter().copied()).collect(), meter)?;
     // An attribute that nothing reads still sorts the outcomes for `measure --by`.
     for (attribute, _) in model.outcomes.items().iter().flat_map(|outcome| &outcome.attributes) {
         uses.variables[attribute.index()] = true;
@@ -59,7 +62,10 @@ fn unused(model: &Model, uses: &Uses, report: &mut Report) {
             warn(if class.is_role { "role" } else { "principal" }, &class.name, NAME_IT);
         }
     }
-    for group in model.groups.items().iter().filter(|group| !uses.sets[group.set.index()]) {
+    for (_, table) in model.tables.iter().filter(|(id, table)| !uses.tables[id.index()] && table.actors.is_none()) {
+        warn("table", &table.name, NAME_IT);
+    }
+    for (_, group) in model.groups.iter().filter(|(id, _)| !uses.groups[id.index()]) {
         warn("group", &group.name, NAME_IT);
     }
     for (_, variable) in model.variables.iter().filter(|(id, _)| !uses.variables[id.index()]) {
@@ -70,13 +76,41 @@ fn unused(model: &Model, uses: &Uses, report: &mut Report) {
         };
         warn(noun, &variable.name, "test it in a guard or a `when`, or remove it");
     }
-    for definition in model.definitions.items().iter().filter(|definition| !uses.exprs[definition.body.index()]) {
+    for (_, definition) in model.definitions.iter().filter(|(id, _)| !uses.definitions[id.index()]) {
         warn(if definition.is_stage { "stage" } else { "condition" }, &definition.name, NAME_IT);
     }
     if model.outcomes.items().iter().all(|outcome| outcome.body.is_some()) {
         for route in model.routes.items() {
             warn("route", &route.name, "routes serve only the outcomes that have no `=`, and there is none");
         }
+    }
+}
+
+/// A typo must not prove a claim.
+fn empty_matches(model: &Model, report: &mut Report) {
+    for &(string, field) in &model.unmatched_strings {
+        report.add(string, |span| {
+            let (written, column) = (model.sources.snippet(span), model.field_name(field));
+            let cells = model
+                .columns_of(field)
+                .flat_map(|(table, column)| (0..table.rows.len()).map(|row| column.written.get(row)));
+            let help = match suggest(written.trim_matches('"'), cells) {
+                Some(near) => format!("did you mean \"{near}\"?"),
+                None => "check its spelling, and that the export is complete".to_owned(),
+            };
+            Diagnostic::warning("unmatched-string", format!("no cell of the column `{column}` is {written}"))
+                .at(span, "so this is equal to none")
+                .at(model.fields[field].span, "it is compared with this")
+                .help(help)
+        });
+    }
+    for family in model.families.items().iter().filter(|family| family.members.is_empty() && family.is_expanded) {
+        report.add(family.name.span, |span| {
+            Diagnostic::warning("empty-family", format!("the family `{}` has no members", family.name.text))
+                .at(span, "it stands for nothing")
+                .at(model.binders[family.binders].span, "these have no binding")
+                .help("check that its tables have rows, and that some meet the `when`")
+        });
     }
 }
 
@@ -94,7 +128,9 @@ fn hidden_names(model: &Model, report: &mut Report) {
 
 fn uncontrolled_roles(model: &Model, uses: &Uses, report: &mut Report, meter: &mut Meter) -> Result<(), Halt> {
     let controls = Controls::new(model, &Membership::new(model), meter)?;
-    let matters = |name: &Name, actors| name.span.file == ROOT || uses.actors.meets(actors);
+    let matters = |name: &Name, actors| {
+        model.declaration_at(name.span).is_some_and(|it| it.file == ROOT) || uses.actors.meets(actors)
+    };
     for class in model.classes.items().iter().filter(|class| class.is_role && matters(&class.name, &class.actors)) {
         let free = ActorSet::from_ranges([class.actors.clone()]).difference(controls.controlled());
         let Some(first) = free.iter().next() else { continue };

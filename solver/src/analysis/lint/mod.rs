@@ -44,7 +44,7 @@ pub struct Warnings {
 
 /// Judges a valid model over all its configurations that admit a state, each with `overrides`.
 pub fn warnings(model: &Arc<Model>, overrides: &[(VariableId, Value)], budget: &Budget) -> Result<Warnings, Error> {
-    let mut report = Report::new(&model.sources);
+    let mut report = Report::new(model);
     match budget.timed("warnings", || search(model, overrides, &mut report, &mut Meter::new(budget))) {
         Ok(()) => Ok(report.finish(None)),
         Err(Error::Stopped(stopped)) => Ok(report.finish(Some(stopped))),
@@ -54,7 +54,7 @@ pub fn warnings(model: &Arc<Model>, overrides: &[(VariableId, Value)], budget: &
 
 /// Only the warnings that can void a proof. They take no solving.
 pub fn warnings_on_proofs(model: &Arc<Model>, budget: &Budget) -> Result<Vec<Diagnostic>, Error> {
-    let mut report = Report::new(&model.sources);
+    let mut report = Report::new(model);
     declarations::judge_for_proofs(model, &mut report, &mut Meter::new(budget))?;
     Ok(report.finish(None).shown)
 }

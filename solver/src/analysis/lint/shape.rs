@@ -1,6 +1,8 @@
 //! What the text alone says about each expression, which spares the walk most of a model.
 
+use crate::syntax::reached_through;
 use authlens_grammar::model::{ExprId, ExprKind, Model, VariableKind};
+use authlens_grammar::walk::Piece;
 
 use super::uses::Uses;
 use crate::budget::Meter;
@@ -20,7 +22,9 @@ pub(super) struct Shape {
 impl Shape {
     pub(super) fn new(model: &Model, meter: &mut Meter) -> Result<Self, Halt> {
         // An `admit` is about the states that it rules out, so no admissible state need reach its parts.
-        let admitted = Uses::of(model, [&model.admits[..], &model.given].concat(), Vec::new(), meter)?.exprs;
+        let mut admitted = vec![false; model.exprs.len()];
+        reached_through(model, model.admits.iter().chain(&model.given).copied(), |_| true)
+            .for_each(|expr| admitted[expr.index()] = true);
         let sites = model.exprs.iter().map(|(id, expr)| {
             matches!(expr.kind, ExprKind::Match(_) | ExprKind::Threshold(..) | ExprKind::All(_))
                 && !admitted[id.index()]
@@ -28,8 +32,8 @@ impl Shape {
         });
         let sites: Vec<bool> = sites.collect();
 
-        let controls = model.controls.items().iter().map(|control| control.by).collect();
-        let read = Uses::of(model, controls, Vec::new(), meter)?.variables;
+        let controls = model.controls.items().iter().map(|control| Piece::Expr(control.by)).collect();
+        let read = Uses::of(model, controls, meter)?.variables;
         let controls_read_attributes =
             model.variables.iter().any(|(id, variable)| read[id.index()] && variable.kind == VariableKind::Attribute);
 

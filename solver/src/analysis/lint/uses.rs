@@ -1,20 +1,19 @@
 //! All that some expressions and sets name, directly or not, whatever the guards.
 
-#![deny(clippy::wildcard_enum_match_arm)]
-
 use std::ops::Range;
 
-use authlens_grammar::model::{ExprId, Model, SetId, SetKind};
+use authlens_grammar::model::{CellKind, ExprKind, Model, NOBODY, SetKind};
+use authlens_grammar::walk::Piece;
 
 use crate::budget::Meter;
 use crate::error::Halt;
 use crate::instance::ActorSet;
-use crate::syntax::{Part, parts, subsets};
 
-/// Each list is by id. A stage, condition or group is used if its body is.
+/// Each list is by id.
 pub(super) struct Uses {
-    pub(super) exprs: Vec<bool>,
-    pub(super) sets: Vec<bool>,
+    pub(super) definitions: Vec<bool>,
+    pub(super) groups: Vec<bool>,
+    pub(super) tables: Vec<bool>,
     pub(super) variables: Vec<bool>,
     /// Those that are named other than by `everyone`.
     pub(super) actors: ActorSet,
@@ -22,49 +21,43 @@ pub(super) struct Uses {
 }
 
 impl Uses {
-    pub(super) fn of(
-        model: &Model,
-        mut exprs: Vec<ExprId>,
-        mut sets: Vec<SetId>,
-        meter: &mut Meter,
-    ) -> Result<Self, Halt> {
-        let mut uses = Uses {
-            exprs: vec![false; model.exprs.len()],
-            sets: vec![false; model.sets.len()],
-            variables: vec![false; model.variables.len()],
-            actors: ActorSet::default(),
-            everyone: false,
-        };
-        let mut named: Vec<Range<u32>> = Vec::new();
-        while let Some(expr) = exprs.pop() {
+    pub(super) fn of(model: &Model, mut open: Vec<Piece>, meter: &mut Meter) -> Result<Self, Halt> {
+        let lengths = [model.definitions.len(), model.groups.len(), model.tables.len(), model.variables.len()];
+        let [mut definitions, mut groups, mut tables, mut variables] = lengths.map(|length| vec![false; length]);
+        let (mut named, mut everyone): (Vec<Range<u32>>, _) = (Vec::new(), false);
+        while let Some(piece) = open.pop() {
             meter.tick(2)?;
-            if std::mem::replace(&mut uses.exprs[expr.index()], true) {
-                continue;
-            }
-            for part in parts(&model.exprs[expr].kind) {
-                if let Part::Actor(actor) = part {
-                    named.push(actor.0..actor.0 + 1);
+            let is_known = match piece {
+                Piece::Definition(id) => std::mem::replace(&mut definitions[id.index()], true),
+                Piece::Group(id) => std::mem::replace(&mut groups[id.index()], true),
+                Piece::Table(id) => std::mem::replace(&mut tables[id.index()], true),
+                Piece::Variable(id) => std::mem::replace(&mut variables[id.index()], true),
+                Piece::Field(id) => {
+                    model.fields[id].columns.iter().for_each(|column| tables[column.0.index()] = true);
+                    true
                 }
-                exprs.extend(part.followed(model));
-                sets.extend(part.set());
-                part.variables().for_each(|variable| uses.variables[variable.index()] = true);
+                Piece::Expr(expr) => {
+                    if let ExprKind::Actor(actor) = model.exprs[expr].kind {
+                        named.push(actor.0..actor.0 + 1);
+                    }
+                    false
+                }
+                Piece::Set(set) => {
+                    if let SetKind::Union { actors, .. } = &model.sets[set].kind {
+                        named.extend_from_slice(actors);
+                    }
+                    everyone |= matches!(model.sets[set].kind, SetKind::Everyone);
+                    false
+                }
+                Piece::Binders(_) | Piece::Local(_) => false,
+            };
+            if !is_known {
+                model.pieces_inside(piece, &mut open);
             }
         }
-        while let Some(set) = sets.pop() {
-            meter.tick(2)?;
-            if std::mem::replace(&mut uses.sets[set.index()], true) {
-                continue;
-            }
-            let kind = &model.sets[set].kind;
-            match kind {
-                SetKind::Everyone => uses.everyone = true,
-                SetKind::Group(group) => sets.push(model.groups[*group].set),
-                SetKind::Union { actors, .. } => named.extend_from_slice(actors),
-                SetKind::Local(_) | SetKind::Except(..) => {}
-            }
-            sets.extend(subsets(kind));
-        }
-        uses.actors = ActorSet::from_ranges(named);
-        Ok(uses)
+        let columns = model.tables.iter().filter(|(id, _)| tables[id.index()]).flat_map(|(_, table)| &table.columns);
+        let cells = columns.filter(|column| column.kind == CellKind::Member).flat_map(|column| &column.values);
+        named.extend(cells.filter(|&&cell| cell != NOBODY).map(|&cell| cell as u32..cell as u32 + 1));
+        Ok(Uses { definitions, groups, tables, variables, actors: ActorSet::from_ranges(named), everyone })
     }
 }

@@ -133,7 +133,8 @@ impl Walk<'_, '_> {
     fn form(&mut self, expr: ExprId, path: Node, scope: &mut Scope) -> Result<(), Halt> {
         match &self.model.exprs[expr].kind {
             ExprKind::Call(definition, arguments) => {
-                let locals = self.probe.compiler.bind(arguments, scope.context, &scope.locals, self.meter)?;
+                let locals =
+                    self.probe.compiler.bind(arguments, scope.context, &scope.locals, scope.in_person, self.meter)?;
                 let inner = (*definition, Scope { locals, context: scope.context, in_person: scope.in_person });
                 let callee = *self.known.entry(inner).or_insert_with_key(|(definition, scope)| {
                     let callee = self.calls.add();
@@ -167,6 +168,7 @@ impl Walk<'_, '_> {
             ExprKind::Threshold(need, items) => self.threshold(expr, need, items, path, scope)?,
             ExprKind::Match(arms) => self.arms(expr, arms, path, scope)?,
             ExprKind::Constant(_) | ExprKind::Actor(_) | ExprKind::Bare(_) | ExprKind::Outcome(_) => {}
+            ExprKind::Member(..) => {}
             ExprKind::Compare(..) | ExprKind::OneOf(..) | ExprKind::Subset(..) | ExprKind::Any(_) => {}
         }
         Ok(())
@@ -183,7 +185,7 @@ impl Walk<'_, '_> {
     }
 
     fn members(&mut self, set: SetId, scope: &Scope) -> Result<ActorSet, Halt> {
-        self.instance.members(set, &scope.locals, self.meter)
+        self.instance.members_for(scope.in_person, set, &scope.locals, self.meter)
     }
 
     /// Visits a condition, and gives the path on which it has `value`.

@@ -34,7 +34,7 @@ pub struct Counterexample {
 }
 
 impl Counterexample {
-    pub(super) fn evidence(&self) -> Evidence<'_> {
+    pub(crate) fn evidence(&self) -> Evidence<'_> {
         Evidence { outcome: self.outcome, state: &self.state, attributes: &self.attributes, members: &self.members }
     }
 

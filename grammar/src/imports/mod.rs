@@ -1,14 +1,17 @@
 //! Reading a file and everything that it imports.
 
+mod tables;
+
 use std::io;
 use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 
-use crate::ast::{Decl, DeclKind, Ident, Names, Tree};
+use crate::ast::{Column, Decl, DeclKind, Ident, List, Names, Symbol, Tree};
 use crate::diagnostic::{Diagnostic, Errors, Failure, alternatives, quoted, suggest};
 use crate::parser::{Goal, parse};
-use crate::source::{FileId, Loader, MAX_FILE_BYTES, Root, Sources, Span, decode, tidy};
+use crate::source::{DecodeError, FileId, Loader, MAX_FILE_BYTES, Root, Sources, Span, decode, tidy};
+use crate::table::sheet::Sheet;
 
 /// A root file and its imports, parsed but not checked.
 #[derive(Debug, Default)]
@@ -18,6 +21,8 @@ pub struct Program {
     /// By [`FileId`]. Empty if the root could not be read.
     pub(crate) trees: Vec<Tree>,
     pub(crate) imports: Vec<Import>,
+    /// In declaration order.
+    pub(crate) tables: Vec<TableFile>,
     /// Every declaration, as a file and a place in its tree. An imported file's stand at its first import.
     pub(crate) order: Vec<(FileId, u32)>,
     pub(crate) errors: Errors,
@@ -33,7 +38,25 @@ pub struct Import {
     pub alias: Option<Ident>,
 }
 
+/// The CSV file of one `table`.
+#[derive(Debug)]
+pub struct TableFile {
+    /// Where the declaration names the file.
+    pub path: Span,
+    /// `None` if it could not be read.
+    pub file: Option<FileId>,
+    name: Symbol,
+    pub(crate) columns: List<Column>,
+    pub(crate) sheet: Option<Sheet>,
+    /// The names that its rows declare.
+    pub(crate) keys: Vec<Symbol>,
+}
+
 impl Program {
+    pub fn tables(&self) -> &[TableFile] {
+        &self.tables
+    }
+
     pub fn sources(&self) -> &Sources {
         &self.sources
     }
@@ -58,6 +81,11 @@ impl Program {
 
 /// Loads and parses the root and all that it imports, each file once. Errors are kept in the result.
 pub fn read(root: Root, loader: &dyn Loader) -> Program {
+    read_with_tables(root, loader, &[])
+}
+
+/// [`read`], with other files for the tables of these names. Of two for one table, the last counts.
+pub fn read_with_tables(root: Root, loader: &dyn Loader, tables: &[(String, PathBuf)]) -> Program {
     let mut reader =
         Reader { loader, program: Program::default(), loaded: HashMap::new(), folders: Vec::new(), path: Vec::new() };
     match root {
@@ -73,10 +101,24 @@ pub fn read(root: Root, loader: &dyn Loader) -> Program {
                 let target = reader.import(path.in_file(file));
                 reader.program.imports.push(Import { from: file, target, alias });
             }
-            Some(_) => reader.program.order.push((file, index)),
+            Some(&Decl { kind, .. }) => {
+                if let DeclKind::Table { name, path, columns } = kind {
+                    let (path, name) = (path.in_file(file), name.symbol);
+                    reader.program.tables.push(TableFile {
+                        path,
+                        file: None,
+                        name,
+                        columns,
+                        sheet: None,
+                        keys: Vec::new(),
+                    });
+                }
+                reader.program.order.push((file, index));
+            }
             None => drop(reader.path.pop()),
         }
     }
+    reader.read_tables(tables);
     reader.program
 }
 
@@ -123,13 +165,18 @@ impl Reader<'_> {
             return file;
         }
         let bytes = self.loader.load(path);
-        // Past a link, a path worked out from the text alone may name some other file.
-        let shown = if shown == path || bytes.is_err() || self.loader.identify(shown) == real { shown } else { &real };
+        let shown = &if bytes.is_err() { shown.to_owned() } else { self.shown(path, shown) };
         let parent = |path: &Path| path.parent().map(Path::to_owned).unwrap_or_default();
         let folder = Folder { real: parent(&real), shown: parent(shown) };
         let file = self.add_bytes(shown.display().to_string(), bytes, Some(folder), import);
         self.loaded.insert(identity, file);
         file
+    }
+
+    /// Past a link, a path worked out from the text alone may name some other file.
+    fn shown(&self, path: &Path, guess: &Path) -> PathBuf {
+        let real = Some(path).filter(|&path| path != guess).map(|path| self.loader.identify(path));
+        real.filter(|real| self.loader.identify(guess) != *real).unwrap_or_else(|| guess.to_owned())
     }
 
     fn open_standard(&mut self, name: &str, import: Option<Span>) -> Option<FileId> {
@@ -157,18 +204,29 @@ impl Reader<'_> {
             Ok(_) => return self.fail(unreadable(&name, &io::ErrorKind::FileTooLarge.into(), import), import),
             Err(error) => return self.fail(unreadable(&name, &error, import), import),
         };
-        let fault = match decode(bytes) {
-            Ok(text) => return Some(self.add_text(name, text, folder)),
-            Err(fault) => fault,
-        };
+        match decode(bytes) {
+            Ok(text) => Some(self.add_text(name, text, folder)),
+            Err(fault) => {
+                self.refuse_encoding(name, fault, "save the file as UTF-8");
+                None
+            }
+        }
+    }
+
+    fn refuse_encoding(&mut self, name: String, fault: DecodeError, help: &str) -> FileId {
         let message = format!("{} is not UTF-8: it looks like {}", quoted(&name), fault.guess);
         let start = fault.offset as u32;
         let end = fault.lossy.ceil_char_boundary(fault.offset + 1) as u32;
-        let file = self.program.sources.add(name, fault.lossy);
+        let file = self.add_unparsed(name, fault.lossy);
+        let error = Diagnostic::error("encoding", message).help(help);
+        self.fail(error.at(Span { file, start, end }, "unreadable from here"), None);
+        file
+    }
+
+    fn add_unparsed(&mut self, name: String, text: String) -> FileId {
         self.program.trees.push(Tree::default());
-        self.folders.push(folder);
-        let error = Diagnostic::error("encoding", message).help("save the file as UTF-8");
-        self.fail(error.at(Span { file, start, end }, "unreadable from here"), None)
+        self.folders.push(None);
+        self.program.sources.add(name, text)
     }
 
     fn add_text(&mut self, name: String, text: String, folder: Option<Folder>) -> FileId {

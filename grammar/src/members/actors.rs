@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use authlens_grammar::model::ActorId;
+use crate::model::ActorId;
 
 /// A set of principals and roles. Its runs are ascending, not empty, and do not touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,16 +24,16 @@ impl ActorSet {
         ActorSet(runs.into())
     }
 
-    pub(crate) fn single(actor: ActorId) -> Self {
+    pub fn single(actor: ActorId) -> Self {
         ActorSet(Arc::from([Range { start: actor.0, end: actor.0 + 1 }]))
     }
 
-    pub(crate) fn ranges(&self) -> &[Range<u32>] {
+    pub fn ranges(&self) -> &[Range<u32>] {
         &self.0
     }
 
     /// Whether the two are copies of one set. Unlike `==`, this takes no time.
-    pub(crate) fn is(&self, other: &Self) -> bool {
+    pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
@@ -53,11 +53,18 @@ impl ActorSet {
         self.meets(&(actor.0..actor.0 + 1))
     }
 
-    pub(crate) fn meets(&self, range: &Range<u32>) -> bool {
+    pub fn meets(&self, range: &Range<u32>) -> bool {
         self.runs_past(range.start).first().is_some_and(|run| run.start < range.end)
     }
 
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+    pub(crate) fn lies_in(&self, range: &Range<u32>) -> bool {
+        self.0
+            .first()
+            .zip(self.0.last())
+            .is_none_or(|(first, last)| range.start <= first.start && last.end <= range.end)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
         let (few, many) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
         few.0.iter().any(|run| many.meets(run))
     }
@@ -68,12 +75,12 @@ impl ActorSet {
     }
 
     /// The first number after `position` at which membership changes.
-    pub(crate) fn next_edge(&self, position: u32) -> u32 {
+    pub fn next_edge(&self, position: u32) -> u32 {
         self.runs_past(position).first().map_or(u32::MAX, |run| if run.start > position { run.start } else { run.end })
     }
 
     /// Its runs, cut further. `next_edge` gives the first cut after a number.
-    pub(crate) fn split(&self, next_edge: impl Fn(u32) -> u32 + Copy) -> impl Iterator<Item = Range<u32>> {
+    pub fn split(&self, next_edge: impl Fn(u32) -> u32 + Copy) -> impl Iterator<Item = Range<u32>> {
         self.0.iter().flat_map(move |run| {
             let from = move |start: u32| (start < run.end).then(|| start..next_edge(start).min(run.end));
             std::iter::successors(from(run.start), move |part| from(part.end))
@@ -86,7 +93,7 @@ impl ActorSet {
     }
 
     /// Its cost follows the operand with fewer runs, and the result.
-    pub(crate) fn intersection(&self, other: &Self) -> Self {
+    pub fn intersection(&self, other: &Self) -> Self {
         let (few, many) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
         let overlaps = few.0.iter().flat_map(|range| {
             let runs = many.runs_past(range.start).iter().take_while(|run| run.start < range.end);
@@ -95,7 +102,7 @@ impl ActorSet {
         ActorSet(overlaps.collect())
     }
 
-    pub(crate) fn difference(&self, other: &Self) -> Self {
+    pub fn difference(&self, other: &Self) -> Self {
         let mut kept = Vec::new();
         for range in self.0.iter() {
             let mut start = range.start;
