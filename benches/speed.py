@@ -5,6 +5,7 @@
     benches/speed.py BINARY shapes [--baseline BINARY]  the jobs of shapes.py, beside another build
     benches/speed.py BINARY growth                      some of those jobs at ten times the size
     benches/speed.py BINARY hypergraphs                 counting, and two threads against one
+    benches/speed.py BINARY review                      an access review of 3,000 and of 30,000 people
 
 Whole processes, wall clock, one thread unless it says otherwise. For Unix.
 """
@@ -12,6 +13,7 @@ Whole processes, wall clock, one thread unless it says otherwise. For Unix.
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import signal
 import statistics
@@ -23,6 +25,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import access_review
 import hypergraphs
 import shapes
 import workloads
@@ -167,10 +170,36 @@ def compare_hypergraphs(program: Program) -> None:
         print_row(name, f"{count:,}", milliseconds(run), f"{run.mebibytes:.0f}", *gains)
 
 
+def review_jobs(program: Program, people: int) -> dict[str, list[str]]:
+    for seed in (1, 2):
+        subprocess.run([access_review.__file__, program.folder / f"{people}-{seed}", str(people), str(seed)], check=True, capture_output=True)
+    model, expected = f"{people}-1/main.auth", json.loads((program.folder / f"{people}-1/expected.json").read_text())
+    lines = program.finish(["prove", model, "separated"]).output.decode().splitlines()
+    if sorted(line.split(": ")[0].strip() for line in lines if line.lstrip().startswith("separated(")) != expected:
+        raise SystemExit(f"{people} people: other claims fail than were expected")
+    rule, user = expected[0].removeprefix("separated(").removesuffix(")").split(", ")
+    return {
+        "prove": ["prove", model],
+        "coalitions of pay": ["coalitions", model, "pay"],
+        "coalitions of expense": ["coalitions", model, "expense"],
+        "explain": ["explain", model, f"conflict({rule})", "--coalition", user],
+        "diff --old-table": ["diff", model, "--old-table", f"holds={people}-2/user-roles.csv"],
+        "fix --revoke": ["fix", model, "--revoke", "holds"],
+    }
+
+
+def compare_reviews(program: Program) -> None:
+    print_head("Job", "3,000 people, ms", "30,000 people, ms", "MiB", "Ratio")
+    jobs = [review_jobs(program, people) for people in (3_000, 30_000)]
+    for name in jobs[0]:
+        small, large = (program.finish(each[name]) for each in jobs)
+        print_row(name, milliseconds(small), milliseconds(large), f"{large.mebibytes:.0f}", f"{large.seconds / small.seconds:.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Look for inputs on which authlens is slow.")
     parser.add_argument("binary", type=Path)
-    parser.add_argument("part", choices=["engines", "shapes", "growth", "hypergraphs"])
+    parser.add_argument("part", choices=["engines", "shapes", "growth", "hypergraphs", "review"])
     parser.add_argument("--aralia", type=Path, help="the folder of Aralia fault trees")
     parser.add_argument("--baseline", type=Path, help="another build, to run the shapes beside")
     parser.add_argument("--seconds", type=float, default=SECONDS_PER_JOB, help="how long an engine is given for a job")
@@ -183,6 +212,8 @@ def main() -> None:
             compare_shapes(program, Program(args.baseline.resolve(), program.folder) if args.baseline else None)
         elif args.part == "growth":
             compare_sizes(program)
+        elif args.part == "review":
+            compare_reviews(program)
         else:
             compare_hypergraphs(program)
 

@@ -32,6 +32,10 @@ async function main() {
   }
   assert.equal(kinds('import "a//b" // c'), 'import:storage "a//b":string // c:comment');
   assert.equal(kinds("stage eu-1 = f(t[2])"), "stage:storage eu-1:entity =:keyword f:entity t:variable 2:constant");
+  assert.equal(kinds('table t from "t"'), 'table:storage t:variable from:keyword "t":string');
+  assert.equal(kinds("{ u: member }"), "u:variable member:support");
+  assert.equal(kinds("for u in a within b"), "for:keyword u:variable in:keyword a:variable within:keyword b:variable");
+  assert.equal(kinds("table, for, within"), "table:variable for:variable within:variable");
   assert.equal(kinds("0..1_000 2.5"), "0:constant ..:keyword 1_000:constant 2.5:constant");
 }
 

@@ -10,9 +10,9 @@ use std::process::Command;
 
 use crate::pages::{Page, ROOT};
 
-fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
-    let entries = fs::read_dir(Path::new(ROOT).join(folder)).unwrap();
-    entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|e| e == extension)).collect()
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
 fn printed(line: &str, folder: &Path) -> String {
@@ -58,9 +58,10 @@ fn every_sample_is_the_real_output() {
     let (mut samples, mut wrong) = (0, String::new());
     for page in Page::all() {
         let folder = tempfile::tempdir().unwrap();
-        fs::create_dir_all(folder.path().join("examples/gate")).unwrap();
-        for example in [files_in("examples", "auth"), files_in("examples/gate", "toml")].concat() {
-            fs::copy(&example, folder.path().join(example.strip_prefix(ROOT).unwrap())).unwrap();
+        for example in files_in(&Path::new(ROOT).join("examples")) {
+            let copy = folder.path().join(example.strip_prefix(ROOT).unwrap());
+            fs::create_dir_all(copy.parent().unwrap()).unwrap();
+            fs::copy(&example, copy).unwrap();
         }
         for (info, block) in &page.blocks {
             if let Some((_, name)) = info.split_once(' ') {

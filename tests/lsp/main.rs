@@ -83,6 +83,21 @@ fn an_import_that_changes_on_disk_is_read_again() {
     editor.wait(|message| message["params"]["diagnostics"][0]["code"] == "unreadable-file");
 }
 
+#[test]
+fn a_table_has_its_errors_in_its_own_file_and_a_family_one_hint() {
+    let mut editor = Editor::start(&[("t.csv", "id,boss\nana,bo\n")]);
+    editor.open(
+        "m.auth",
+        "table t from \"t.csv\" { id: principal, boss: member }\noutcome x = any t\nassert a(u in t): u can x",
+    );
+    assert_eq!(editor.diagnostics("m.auth", &["unknown-member"])[0]["range"], range(0, 38, 42));
+    assert_eq!(editor.diagnostics("t.csv", &["unknown-member"])[0]["range"], range(1, 4, 6));
+    std::fs::write(editor.folder.path().join("t.csv"), "id,boss\nana,bo\nbo\n").unwrap();
+    editor.diagnostics("t.csv", &[]);
+    let hints = editor.request("textDocument/inlayHint", json!({"textDocument": {"uri": editor.uri("m.auth")}}));
+    assert_eq!((&hints["result"][0]["label"], hints["result"].get(1)), (&json!("holds for 2 of 2"), None));
+}
+
 #[cfg(unix)]
 #[test]
 fn a_model_cannot_import_the_servers_input() {

@@ -68,6 +68,12 @@ impl<'a> Case<'a> {
         Self { seed, model, configs, text: model.text(), flags, last_run: RefCell::default() }
     }
 
+    /// The same case, for which the commands get a text that means the same.
+    pub(crate) fn written_as(mut self, text: String) -> Self {
+        self.text = text;
+        self
+    }
+
     /// Runs a command on the model.
     pub(crate) fn run(&self, command: &str, flags: &[&str]) -> Output {
         self.run_on(&self.text, command, flags)

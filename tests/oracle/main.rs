@@ -27,6 +27,7 @@ mod laws;
 mod measures;
 mod scenarios;
 mod sets;
+mod tables;
 mod variety;
 mod warnings;
 mod wide;

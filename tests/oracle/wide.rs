@@ -55,7 +55,11 @@ fn just_the_arms_that_no_state_reaches_get_a_warning() {
             let [line, column] = ["line", "column"].map(|field| warning[field].as_u64().unwrap() as usize - 1);
             text.lines().nth(line).unwrap()[..column].matches("=>").count()
         };
-        assert_eq!(warnings.map(arm_of).collect::<Vec<_>>(), unreached);
+        let warnings: Vec<_> = warnings.collect();
+        let shown = if unreached.len() > 3 { 1 } else { unreached.len() };
+        assert_eq!(warnings.iter().copied().map(arm_of).collect::<Vec<_>>(), unreached[..shown]);
+        let more = format!("and {} more", unreached.len().saturating_sub(1));
+        assert!(shown == unreached.len() || warnings[0]["message"].as_str().unwrap().contains(&more), "{document}");
         confirmed += unreached.len();
     }
     assert!(confirmed >= 40, "too few to tell: {confirmed}");

@@ -62,11 +62,7 @@ fn membership(model: &Model, members: &ActorSet, links: &[Link], set: String) ->
     // A set that is one group has said its name already.
     let is_said = |group: &String| set.split('(').next() == group.split('(').next();
     let mut groups: Vec<String> = groups(model, links).collect();
-    let whole = if groups.first().is_some_and(is_said) && !set.contains(" except ") && !set.contains(" within ") {
-        groups.remove(0)
-    } else {
-        set
-    };
+    let whole = if groups.first().is_some_and(is_said) { groups.remove(0) } else { set };
     let through = if groups.is_empty() { String::new() } else { format!(", through {}", listed(groups.into_iter())) };
     format!("{} {verb} in {whole}{through}{}", names(model, members), cited(model, links))
 }

@@ -93,7 +93,10 @@ fn effects(model: &Model, repair: &Repair, fix: &Fix, paint: Paint) -> Vec<Strin
         let assertions = list(fix.vacuous.iter().map(|&assertion| &model.assertions[assertion].name));
         lines.push(paint.doubtful(&format!("makes {assertions} vacuous")));
         let is_closed = |id: &&AssertionId| matches!(model.assertions[**id].claim, Claim::Needs(_) | Claim::Cannot(_));
-        for assertion in fix.vacuous.iter().filter(is_closed).take(MOST_NAMES).map(|&id| &model.assertions[id]) {
+        let is_single = |id: &&AssertionId| model.assertions[**id].family.is_none();
+        for assertion in
+            fix.vacuous.iter().filter(is_closed).filter(is_single).take(MOST_NAMES).map(|&id| &model.assertions[id])
+        {
             let target = assertion.target.map_or("*".into(), |outcome| label(&model.outcomes[outcome].name.text));
             let when =
                 assertion.when.map(|when| format!(" when {}", one_line(model.sources.snippet(model.exprs[when].span))));

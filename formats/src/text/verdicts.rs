@@ -129,7 +129,11 @@ impl<'a> Verdicts<'a> {
         let is_early = *so_far <= MOST_EXPLAINED;
         if is_early || word == "fails" {
             let (name, detail) = (printable(&model.assertions[first].name.text), detail(model, decision, paint));
-            let word = if word == "fails" { String::new() } else { color(paint, word) + ": " };
+            let word = if word == "fails" || detail.starts_with("vacuous") {
+                String::new()
+            } else {
+                color(paint, word) + ": "
+            };
             let mut lines = detail.lines().take(if is_early || decision.violations.is_some() { usize::MAX } else { 1 });
             family.text += &format!(
                 "{indent}{:VERDICT_WIDTH$}{}: {word}{}\n",

@@ -1,7 +1,7 @@
 //! How a member who acts comes to be in the set that asks for it.
 
 use authlens_grammar::members::{Link, Reader};
-use authlens_grammar::model::{ActorId, ControlId, SetId};
+use authlens_grammar::model::{ActorId, ControlId, SetId, SetKind};
 
 use super::outline::NodeId;
 use super::reasons::Reasons;
@@ -19,6 +19,14 @@ impl<'e: 'm, 'm> Reasons<'e, 'm, '_> {
         acting: &ActorSet,
         scope: &Scope,
     ) -> Result<(), Halt> {
+        match &self.model.sets[set].kind {
+            SetKind::Except(whole, _) => return crate::deeper(|| self.memberships(parent, *whole, acting, scope)),
+            SetKind::Within(first, others) => {
+                let mut parts = [first].into_iter().chain(others);
+                return parts.try_for_each(|&part| crate::deeper(|| self.memberships(parent, part, acting, scope)));
+            }
+            _ => {}
+        }
         let (instance, span, holds) = (self.instance, self.model.sets[set].span, self.graph.holds);
         for run in instance.cells.split(acting).take_while(|_| holds) {
             let (members, mut links) = (ActorSet::from_ranges([run.clone()]), Vec::new());
