@@ -129,8 +129,13 @@ fn a_cell_stays_text_in_every_format() {
     assert!(rows.ends_with(",<script>,'=1+1,'-2\n"), "{rows}");
     assert!(!on(model, csv, &["prove", "--format=junit"]).exits(1).stdout.contains("<script>"));
     assert_eq!(names(&on(model, csv, &["prove", "--format=json"]).json(), "assertion"), ["a(=1+1)", "a(<script>)"]);
-    let page = |csv: &str| on(model, csv, &["report"]).stdout;
-    assert!(page(csv).contains("script"));
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("page.html");
+    let page = |csv: &str| {
+        on(model, csv, &["report", "--output", path.to_str().unwrap()]);
+        fs::read_to_string(&path).unwrap()
+    };
+    assert!(page(csv).contains("&lt;script&gt;"));
     assert_eq!(page(csv).matches("<script").count(), page(&csv.replace("<script>", "b")).matches("<script").count());
 }
 
@@ -211,7 +216,7 @@ fn the_library_reads_tables_and_revokes_rows() {
         let repair = model
             .analyze(&Scenario::default(), &Budget::default())
             .unwrap()
-            .fix(&FixOptions::new().revoke("holds"))
+            .fix(&FixOptions::default().revoke("holds"))
             .unwrap();
         repair.fixes()[0].revoked().count()
     };

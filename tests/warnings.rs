@@ -149,7 +149,7 @@ fn comparisons_that_the_type_decides() {
     let start = "principal a state age: 10..99";
     for model in [
         "outcome o = a or (a and ^age >= 100) or (^age < 100 implies a) or (a and ^age in {10, 100})",
-        "condition c = ^age < 10 or ^age > 99 or ^age == 9 or ^age != 9 or ^age <= 9 or ^age > 9",
+        "condition c = ^age < 10 or ^age > 99 or ^age == 9 condition d = ^age != 9 or ^age <= 9 or ^age > 9",
         "condition c = age <= 10 or age >= 99 or age == 10 or age != 10 or age >= 10 or age <= 99 or age in {10, 99}",
         "setting k: 0..999 = 100 condition c = ^age >= k or age < k",
         "setting k: 0..999 = 100 config c {} config d { k = 99 } condition e = age >= k",

@@ -7,10 +7,17 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use authlens_grammar::source::MAX_FILE_BYTES;
-use authlens_grammar::{Diagnostic, Extras, Failure, Sources, Span, suggest};
+use authlens_grammar::{
+    Diagnostic, Extras, Failure, MemoryLoader, Root, Sources, Span, check, read_with_tables, suggest,
+};
 use common::*;
 
-const LIBRARY: [(&str, &str); 5] = [
+const LIBRARY: [(&str, &str); 10] = [
+    ("staff.csv", "id,boss,n\nann,,1\nbob,ann,x\n"),
+    ("twice.csv", "id,id\na,b\n"),
+    ("ragged.csv", "id,n\na,b,c\n"),
+    ("nameless.csv", "id,n\n,1\n"),
+    ("same.csv", "id\nann\nANN\n"),
     ("left.auth", "principal p"),
     ("right.auth", "principal p"),
     ("needy.auth", "stage s = q"),
@@ -43,6 +50,24 @@ macro_rules! cases {
             snapshot(&stringify!($test).replace('_', "-"), &[$(AsRef::<[u8]>::as_ref(&$source)),+]);
         })+
     };
+}
+
+cases! {
+    ambiguous_member: ["principal Ann, ANN\ntable t from \"staff.csv\" { boss: member }"]
+    duplicate_column: ["table t from \"twice.csv\" { id }"]
+    duplicate_key: ["table t from \"same.csv\" { id: principal }"]
+    invalid_cell: ["table t from \"staff.csv\" { n: int }"]
+    invalid_column: ["table t from \"staff.csv\" { id: person }"]
+    invalid_key: ["table t from \"nameless.csv\" { id: principal }"]
+    malformed_row: ["table t from \"ragged.csv\" { id, n }"]
+    missing_column: ["table t from \"staff.csv\" { name }"]
+    no_such_cell: ["principal eve\ntable t from \"staff.csv\" { id: principal, boss: member }\noutcome x(u in t when eve.boss == u) = u"]
+    not_one_member: ["table t from \"staff.csv\" { id: principal, boss: member }\ngroup g = t\noutcome x(u in t when g.boss == u) = u"]
+    unknown_column: ["table t from \"staff.csv\" { id: principal }\noutcome x(u in t) = any u.boss"]
+    unknown_member: ["principal ann\ntable t from \"staff.csv\" { id: member }"]
+    unknown_outcome: ["table t from \"staff.csv\" { id: principal }\nprincipal eve\noutcome x(u in t) = u\nassert a: eve cannot x(eve)"]
+    variable_in_binders: ["table t from \"staff.csv\" { id: principal }\nstate s: bool\noutcome x(u in t when s) = u"]
+    too_many_bindings: [format!("principal p\noutcome x(\n{}z in {{p}}) = true", (0..64).map(|n| format!("a{n} in {{p}},\n")).collect::<String>())]
 }
 
 cases! {
@@ -141,7 +166,7 @@ cases! {
     wrong_kind: [
         "stage s = true\noutcome x = any {s}",
         "state s: bool\nconfig c { s = true }",
-        "principal a, b\noutcome x = a == b",
+        "principal a\nstate n: 0..1\noutcome x = a == n",
         "stage s(k) = true\noutcome x = s(2)",
         "stage s = true\nassert a: s needs true",
     ]
@@ -166,6 +191,15 @@ fn codes_in(folder: &Path, found: &mut BTreeSet<String>) {
             ["Diagnostic::error(", "Diagnostic::warning("].into_iter().flat_map(|call| text.split(call).skip(1));
         found.extend(calls.map(|call| call.split('"').nth(1).unwrap().to_owned()));
     }
+}
+
+#[test]
+fn unknown_table() {
+    let mut loader = MemoryLoader::default();
+    loader.add("main.auth", b"principal a".as_slice());
+    let program = read_with_tables(Root::Path("main.auth".into()), &loader, &[("staff".to_owned(), "new.csv".into())]);
+    let text = check(&program, &Extras::default()).unwrap_err().to_string();
+    insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, { insta::assert_snapshot!("unknown-table", text) });
 }
 
 #[test]

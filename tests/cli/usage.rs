@@ -37,7 +37,7 @@ fn a_wrong_command_line_exits_2_in_text_and_in_json() {
     for line in ["coalitions --format=json", "coalition x --format json", "import x --from xml --format json"] {
         assert_eq!(refusal(on("", line))["code"], "usage", "{line}");
     }
-    bank("prove", "--format csv").exits(2);
+    bank("prove", "--format yaml").exits(2);
 }
 
 #[test]

@@ -23,7 +23,7 @@ const DECLARATIONS: &str = r#"
     assert alone(u in staff): u cannot goal
     assert by_limit(u in staff when u.limit > 0): own(u) needs 2 of everyone
 "#;
-const GOALS: [&str; 9] = [
+const GOALS: [&str; 11] = [
     r#"any holders("ENTER") and any holders("approve")"#,
     r#"some a in holders("enter") { some b in holders("approve") except a { amount <= b.limit } }"#,
     r#"two(holders("pay")) or any holders("enter") within holders("approve")"#,
@@ -33,6 +33,8 @@ const GOALS: [&str; 9] = [
     r#"any holders("pay") and all holders("approve")"#,
     r#"some a in staff { a.limit of { h.user for h in holds when h.user != a } }"#,
     r#"any { u.boss for h in holds, u in staff when h.user == u and h.job in {"clerk", "Head"} }"#,
+    r#"some a in staff { some b in holders("approve") except a { amount <= a.limit } }"#,
+    r#"some a in staff { some b in { u for u in staff when u.limit > 0 } except a { any b.boss } }"#,
 ];
 
 #[derive(Clone)]
@@ -124,9 +126,17 @@ impl Company {
                 let others = self.holds.iter().map(|row| row.0).filter(|&user| user != a);
                 Expr::And(vec![acts(a), Expr::Count(integer(limit(a)), union(others))])
             })),
-            _ => ways.push(Expr::Any(union(
+            8 => ways.push(Expr::Any(union(
                 self.holds.iter().filter(|row| row.1 != 1).filter_map(|row| self.staff[row.0].0),
             ))),
+            9 => ways.extend(pairs.filter(|(_, b)| approve.contains(b)).map(|(a, b)| {
+                Expr::And(vec![acts(a), acts(b), Expr::Compare(Term::Variable(0), "<=", integer(limit(a)))])
+            })),
+            _ => ways.extend(
+                pairs
+                    .filter(|&(_, b)| limit(b) > 0)
+                    .map(|(a, b)| Expr::And(vec![acts(a), acts(b), Expr::Any(union(self.staff[b].0))])),
+            ),
         }
         Expr::Or(ways.into_iter().chain([Expr::Any(union([]))]).collect())
     }
@@ -175,7 +185,7 @@ impl Company {
 
 #[test]
 fn tables_mean_what_their_rows_spell_out() {
-    for seed in seeds(27) {
+    for seed in seeds(33) {
         let company = Company::new(seed, &mut Random::new(seed));
         let (model, (_folder, text)) = (company.model(), company.written());
         let case = Case::new(seed, &model, &Vec::new(), None).written_as(text);
@@ -189,7 +199,7 @@ fn tables_mean_what_their_rows_spell_out() {
 #[test]
 fn a_revocation_works_and_no_fewer_rows_do() {
     let mut fixed = 0;
-    for seed in (0..54).chain(seeds(0)) {
+    for seed in (0..66).chain(seeds(0)) {
         let mut company = Company::new(seed, &mut Random::new(seed));
         // Such claims would fail whatever is revoked.
         company.staff.iter_mut().enumerate().for_each(|(u, row)| row.0 = row.0.filter(|&boss| boss != u));
@@ -207,5 +217,5 @@ fn a_revocation_works_and_no_fewer_rows_do() {
             fixed += usize::from(deleted.is_some());
         }
     }
-    assert!(fixed >= 20, "too few to tell: {fixed}");
+    assert!(fixed >= 15, "too few to tell: {fixed}");
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use authlens_grammar::model::{ActorId, ExprId, Item, SetId, SetKind, Term, Value, VariableId};
+use authlens_grammar::model::{ActorId, ExprId, ExprKind, Item, Local, SetId, SetKind, Term, Value, VariableId};
+use authlens_grammar::walk::Piece;
 use hashbrown::HashMap;
 
 use super::equations::{Frame, Unknown};
@@ -270,7 +271,7 @@ impl Grounder<'_, '_> {
     /// symmetric in them all, and so is the body for each.
     pub(super) fn some(&mut self, set: SetId, body: ExprId, frame: &mut Frame) -> Result<Node, Halt> {
         let candidates = self.members(set, frame)?;
-        let candidates = self.possible(candidates, frame);
+        let mut candidates = self.possible(candidates, frame);
         let mut groups: Vec<(Node, Vec<Range<u32>>)> = Vec::new();
         let mut positions = HashMap::new();
         let mut add = |node: Node, actors: &ActorSet| {
@@ -280,6 +281,14 @@ impl Grounder<'_, '_> {
             }
             groups[position].1.extend_from_slice(actors.ranges());
         };
+        let unseen = self.unseen_by(body, &candidates, frame)?;
+        if let Some(actor) = unseen.iter().next() {
+            frame.locals.push(Bound::Set(ActorSet::single(actor)));
+            let node = self.expr(body, frame);
+            frame.locals.pop();
+            add(node?, &unseen);
+            candidates = candidates.difference(&unseen);
+        }
         let named = local_sets(&frame.locals).chain([&frame.chosen]).chain(&frame.parties);
         for alike in self.instance.interchangeable(&candidates, named) {
             self.meter.tick(alike.ranges().len())?;
@@ -303,6 +312,28 @@ impl Grounder<'_, '_> {
             choices.push(self.compiler.circuit.and([anyone, node]));
         }
         Ok(self.compiler.circuit.or(choices))
+    }
+
+    /// The candidates that all give one body. In `some a in s { some b in t except a { .. } }`, if nothing else
+    /// reads `a`, they are those outside `t`.
+    fn unseen_by(&mut self, body: ExprId, candidates: &ActorSet, frame: &Frame) -> Result<ActorSet, Halt> {
+        let model = self.model;
+        let ExprKind::Some(set, inner) = model.exprs[body].kind else { return Ok(ActorSet::default()) };
+        let SetKind::Except(whole, removed) = &model.sets[set].kind else { return Ok(ActorSet::default()) };
+        let own = Local(frame.locals.len() as u32);
+        let is_own = |set: &SetId| matches!(model.sets[*set].kind, SetKind::Local(local) if local == own);
+        let others = removed.iter().filter(|set| !is_own(set)).map(|&set| Piece::Set(set));
+        let rest = others.chain([Piece::Set(*whole), Piece::Expr(inner)]).collect();
+        if candidates.is_empty()
+            || model.pieces(rest, |piece| !piece.is_named()).any(|piece| piece == Piece::Local(own))
+        {
+            return Ok(ActorSet::default());
+        }
+        // The stand-in keeps the locals that `whole` binds at their places.
+        let mut locals = frame.locals.clone();
+        locals.push(Bound::Set(ActorSet::default()));
+        let seen = self.instance.members_for(frame.parties.is_some(), *whole, &locals, self.meter)?;
+        Ok(candidates.difference(&seen))
     }
 
     fn with_chosen(&mut self, actor: ActorId, body: ExprId, frame: &mut Frame) -> Result<Node, Halt> {
