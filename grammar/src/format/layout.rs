@@ -81,9 +81,8 @@ impl<'a> Layout<'a, '_> {
         let is_comma = operator == Token::Comma;
         let is_type = operator == Token::Bar;
         // The `for` of binders starts a line as their `when` does.
-        let indent = usize::from(
-            !is_type && !(operator == Token::When && self.find(range.clone(), Token::For).next().is_some()),
-        );
+        let indent =
+            usize::from(!is_type && (operator != Token::When || self.find(range.clone(), Token::For).next().is_none()));
         let is_filled = (is_comma || is_type) && !self.pieces.must_break(range.clone());
         let mut start = range.start;
         for end in self.find(range.clone(), operator).chain([range.end]) {
