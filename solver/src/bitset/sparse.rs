@@ -62,7 +62,7 @@ struct Meeting {
 struct Search<'o> {
     all: &'o Occurrences,
     meetings: Vec<Meeting>,
-    unmet: BitVec<u64>,
+    unmet: BitVec,
     unmet_count: usize,
     /// For each variable, the number of its critical edges.
     critical: Vec<u32>,
@@ -100,7 +100,7 @@ impl Search<'_> {
         for &edge in edges {
             let meeting = &mut self.meetings[edge as usize];
             if meeting.count == 0 {
-                unmet[edge as usize / 64] &= !(1 << (edge % 64));
+                unmet[(edge / usize::BITS) as usize] &= !(1 << (edge % usize::BITS));
                 own += 1;
             } else if meeting.count == 1 {
                 let critical = &mut self.critical[meeting.mixed as usize];
@@ -122,7 +122,7 @@ impl Search<'_> {
             let meeting = &mut self.meetings[edge as usize];
             *meeting = Meeting { count: meeting.count - 1, mixed: meeting.mixed ^ variable };
             if meeting.count == 0 {
-                unmet[edge as usize / 64] |= 1 << (edge % 64);
+                unmet[(edge / usize::BITS) as usize] |= 1 << (edge % usize::BITS);
             } else if meeting.count == 1 {
                 let critical = &mut self.critical[meeting.mixed as usize];
                 self.needless -= usize::from(*critical == 0);
