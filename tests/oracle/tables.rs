@@ -199,7 +199,7 @@ fn tables_mean_what_their_rows_spell_out() {
 #[test]
 fn a_revocation_works_and_no_fewer_rows_do() {
     let mut fixed = 0;
-    for seed in (0..66).chain(seeds(0)) {
+    for seed in (0..88).chain(seeds(0)) {
         let mut company = Company::new(seed, &mut Random::new(seed));
         // Such claims would fail whatever is revoked.
         company.staff.iter_mut().enumerate().for_each(|(u, row)| row.0 = row.0.filter(|&boss| boss != u));
@@ -217,5 +217,5 @@ fn a_revocation_works_and_no_fewer_rows_do() {
             fixed += usize::from(deleted.is_some());
         }
     }
-    assert!(fixed >= 15, "too few to tell: {fixed}");
+    assert!(fixed >= 20, "too few to tell: {fixed}");
 }
