@@ -410,7 +410,11 @@ impl Model {
     }
 
     pub fn class_of(&self, actor: ActorId) -> ClassId {
-        Id::new(self.classes.items().partition_point(|class| class.actors.end <= actor.0) as u32)
+        // Each class has an actor, so one of a table's many is found with next to no search.
+        let classes = self.classes.items();
+        let first = classes.len().saturating_sub(self.actor_count().saturating_sub(actor.0) as usize);
+        let last = classes.len().min(actor.0 as usize).max(first);
+        Id::new((first + classes[first..last].partition_point(|class| class.actors.end <= actor.0)) as u32)
     }
 
     /// `alice` or `t[2]`.
