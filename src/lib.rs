@@ -42,8 +42,8 @@ pub mod gate;
 pub use authlens_api::{
     Analysis, Baseline, Budget, Cancel, Certificate, Coalition, Coalitions, Count, Counterexample, Diagnostic, Diff,
     DiffOptions, Error, ErrorKind, ExplainOptions, Explanation, Fix, FixOptions, Measures, Model, OutcomeChange,
-    Partial, Pattern, Query, Repair, Scenario, Stats, Step, Stream, Verdict, Verdicts, Verification, Witness,
-    WorstState, format,
+    Partial, Pattern, Query, Repair, Run, RunStep, Scenario, Stats, Step, Stream, Verdict, Verdicts, Verification,
+    Witness, WorstState, format,
 };
 pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, export_sarif, report};
 
@@ -52,6 +52,13 @@ pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, expo
 #[cfg(feature = "import")]
 pub fn import_open_psa(files: Vec<(String, Vec<u8>)>) -> Result<String, Error> {
     authlens_api::embed::attempt(|| Ok(authlens_import::open_psa::import(files)?))
+}
+
+/// Turns an ARBAC policy, given by its name and its content, into the text of a model whose minimal coalitions are the
+/// minimal sets of administrators who can bring someone to its goal role.
+#[cfg(feature = "import")]
+pub fn import_arbac(name: &str, content: Vec<u8>) -> Result<String, Error> {
+    authlens_api::embed::attempt(|| Ok(authlens_import::arbac::import(name, content)?))
 }
 
 /// Runs the manual's example as a test.

@@ -8,6 +8,7 @@ use authlens_solver::Stopped;
 
 use crate::partial::Partial;
 use crate::resolved::Fault;
+use crate::words::runs;
 
 /// Why there is no answer. It displays as the command would print it, with source lines and without colour.
 #[derive(Clone)]
@@ -16,6 +17,7 @@ pub struct Error {
     text: String,
     diagnostics: Vec<Diagnostic>,
     partial: Option<Box<Partial>>,
+    run_depth: Option<u64>,
 }
 
 /// The cause of an [`Error`].
@@ -59,6 +61,16 @@ impl Error {
         self.partial.as_deref()
     }
 
+    /// If a budget ran out in a search for runs: how many steps deep that search had gone.
+    pub fn run_depth(&self) -> Option<u64> {
+        self.run_depth
+    }
+
+    pub(crate) fn at_depth(self, run_depth: Option<u64>) -> Self {
+        let text = run_depth.map_or(self.text.clone(), |depth| format!("{}; {}", self.text, runs::depth(depth)));
+        Self { run_depth, text, ..self }
+    }
+
     /// `answer`, or if a budget cut it short, an error that carries it.
     pub(crate) fn unless_stopped<T>(answer: T, stopped: Option<Stopped>, partial: fn(T) -> Partial) -> Result<T, Self> {
         match stopped {
@@ -77,7 +89,7 @@ impl Error {
                     Some(bug) => Self::internal(&bug.message),
                     None => {
                         let text = errors.into_iter().map(|error| error.text).collect::<Vec<_>>().join("\n");
-                        Self { kind: ErrorKind::Invalid, text, diagnostics, partial: None }
+                        Self { kind: ErrorKind::Invalid, text, diagnostics, partial: None, run_depth: None }
                     }
                 }
             }
@@ -86,12 +98,18 @@ impl Error {
 
     pub(crate) fn invalid(failure: Failure) -> Self {
         let diagnostics = failure.diagnostics.iter().map(|diagnostic| Diagnostic::new(diagnostic, &failure.sources));
-        Self { kind: ErrorKind::Invalid, text: failure.to_string(), diagnostics: diagnostics.collect(), partial: None }
+        Self {
+            kind: ErrorKind::Invalid,
+            text: failure.to_string(),
+            diagnostics: diagnostics.collect(),
+            partial: None,
+            run_depth: None,
+        }
     }
 
     pub(crate) fn internal(message: &str) -> Self {
         let text = format!("a bug in authlens: {message}");
-        Self { kind: ErrorKind::Internal, text, diagnostics: Vec::new(), partial: None }
+        Self { kind: ErrorKind::Internal, text, diagnostics: Vec::new(), partial: None, run_depth: None }
     }
 
     /// For a diagnostic that points into no text.
@@ -105,7 +123,7 @@ impl Error {
             Stopped::Memory => ErrorKind::Memory,
             Stopped::Cancelled => ErrorKind::Cancelled,
         };
-        Self { kind, text: stopped.to_string(), diagnostics: Vec::new(), partial: None }
+        Self { kind, text: stopped.to_string(), diagnostics: Vec::new(), partial: None, run_depth: None }
     }
 
     pub(crate) fn solver(error: authlens_solver::Error, sources: &Sources) -> Self {

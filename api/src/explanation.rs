@@ -8,6 +8,7 @@ use authlens_solver::ActorSet;
 use authlens_solver::explain::{self, Account, Finding};
 
 use crate::json::{self, Document};
+use crate::run::Run;
 use crate::sets::Coalition;
 use crate::words::steps::describe;
 
@@ -18,6 +19,7 @@ pub struct ExplainOptions {
     pub(crate) coalition: Option<Vec<String>>,
     pub(crate) attributes: Vec<(String, String)>,
     pub(crate) all: bool,
+    pub(crate) step: Option<usize>,
 }
 
 impl ExplainOptions {
@@ -36,6 +38,11 @@ impl ExplainOptions {
     pub fn all(self) -> Self {
         Self { all: true, ..self }
     }
+
+    /// Also says why the step of a run that has this number, from 1, can be taken.
+    pub fn step(self, number: usize) -> Self {
+        Self { step: Some(number), ..self }
+    }
 }
 
 /// The steps by which a coalition realises an outcome, or those at which it fails.
@@ -46,6 +53,7 @@ pub struct Explanation {
     to_add: Option<Coalition>,
     stopped_at: Option<Step>,
     steps: Vec<Step>,
+    runs: Vec<Run>,
     json: String,
 }
 
@@ -74,6 +82,7 @@ impl Explanation {
             to_add,
             stopped_at: account.stop.as_ref().map(|step| Step::new(model, step, false)),
             steps: account.tree.steps.iter().map(|step| Step::new(model, step, account.tree.holds)).collect(),
+            runs: Run::all(model, &account.tree.runs),
             json: Document::listing("results").with_results([result], stopped),
         }
     }
@@ -101,6 +110,11 @@ impl Explanation {
     /// A tree as a flat list: each step rests on the deeper ones that follow it.
     pub fn steps(&self) -> &[Step] {
         &self.steps
+    }
+
+    /// A shortest run for each `eventually` that the coalition relies on.
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
     }
 
     /// What `explain --format json` prints.

@@ -4,6 +4,7 @@ use authlens_grammar::{Diagnostic, Model};
 
 use crate::json::{self, Document};
 use crate::resolved::{Decision, Fault, left_out};
+use crate::run::Run;
 use crate::sets::{Coalition, named_state};
 
 /// Whether an assertion holds.
@@ -26,6 +27,7 @@ pub struct Counterexample {
     attributes: Vec<(String, String)>,
     route: Option<String>,
     members: Coalition,
+    runs: Vec<Run>,
 }
 
 /// The verdict on each of a model's assertions.
@@ -94,6 +96,7 @@ impl Counterexample {
                 .collect(),
             route: found.route.map(|route| model.routes[route].name.text.clone()),
             members: Coalition::new(model, &found.members),
+            runs: Run::all(model, &found.runs),
         }
     }
 
@@ -126,5 +129,10 @@ impl Counterexample {
     /// for `survives`, the fewest missing principals that break it.
     pub fn members(&self) -> &Coalition {
         &self.members
+    }
+
+    /// A shortest run for each `eventually` that the coalition relies on.
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
     }
 }

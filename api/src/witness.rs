@@ -2,6 +2,7 @@
 
 use authlens_grammar::Model;
 
+use crate::run::Run;
 use crate::sets::named_state;
 
 /// A state and a route in which a coalition realises an outcome.
@@ -10,6 +11,7 @@ pub struct Witness {
     state: Vec<(String, String)>,
     route: Option<String>,
     conditions: Vec<String>,
+    runs: Vec<Run>,
 }
 
 impl Witness {
@@ -18,6 +20,7 @@ impl Witness {
             state: named_state(model, &found.state),
             route: found.route.map(|route| model.routes[route].name.text.clone()),
             conditions: found.matters.iter().map(|constraint| constraint.show(model)).collect(),
+            runs: Run::all(model, &found.runs),
         }
     }
 
@@ -29,6 +32,11 @@ impl Witness {
     /// `None` for an outcome with a requirement of its own.
     pub fn route(&self) -> Option<&str> {
         self.route.as_deref()
+    }
+
+    /// A shortest run for each `eventually` that the coalition relies on.
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
     }
 
     /// The part of the state that the coalition depends on, such as `shift == night`.

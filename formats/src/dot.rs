@@ -50,6 +50,14 @@ fn attributes(model: &Model, vertex: Vertex) -> String {
             let title = format!("control {}", spelling(model.sources.snippet(model.sets[control.over].span)));
             ("note", (title, None), [None, Some(format!("by {}", source(control.by)))])
         }
+        Vertex::Action(id) => {
+            let action = &model.actions[id];
+            let kind = if action.is_routine { "routine action" } else { "action" };
+            ("cds", titled(kind, &action.name), [when(action.when), action.requirement.map(source)])
+        }
+        Vertex::Group(id) if model.groups[id].is_var => {
+            ("folder", titled("var group", &model.groups[id].name), [None, None])
+        }
         Vertex::Group(id) => ("folder", titled("group", &model.groups[id].name), [None, None]),
         Vertex::Everyone => ("folder", ("everyone".to_owned(), None), [None, None]),
         Vertex::Class(id) => {

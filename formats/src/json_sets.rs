@@ -1,6 +1,6 @@
 //! Coalitions and blockers as JSON.
 
-use authlens_api::json::{Pairs, States, actor_names, append, field, key, object};
+use authlens_api::json::{Pairs, States, actor_names, add_runs, append, field, key, object};
 use authlens_api::resolved::{Listing, Pattern, Witness};
 use serde_json::Value as Json;
 
@@ -76,6 +76,7 @@ impl<'a> Sets<'a> {
                 &routes.iter().map(|&route| &self.request.model.routes[route].name.text).collect::<Vec<_>>(),
             );
         }
+        add_runs(out, self.request.model, &witness.runs);
         out.push(b'}');
     }
 }

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Index;
 
 use crate::arena::{Arena, Id};
-use crate::model::{Comparison, VariableKind};
+use crate::model::{Comparison, Operation, VariableKind};
 pub use crate::name::{Names, Symbol};
 use crate::source::{FileId, Span};
 
@@ -90,6 +90,7 @@ pub struct Tree {
     pub assigns: Lists<Assign>,
     pub items: Lists<Item>,
     pub arms: Lists<Arm>,
+    pub effects: Lists<Effect>,
 }
 
 /// A name where it is declared.
@@ -129,6 +130,7 @@ pub enum DeclKind {
         name: Ident,
         params: List<Param>,
         set: TermId,
+        is_var: bool,
     },
     /// `path` includes the quotes.
     Table {
@@ -169,6 +171,14 @@ pub enum DeclKind {
         over: TermId,
         by: ExprId,
         binders: Option<BindersId>,
+    },
+    Action {
+        is_routine: bool,
+        name: Ident,
+        binders: Option<BindersId>,
+        when: Option<ExprId>,
+        requirement: Option<ExprId>,
+        effects: List<Effect>,
     },
     Assert {
         name: Ident,
@@ -257,6 +267,15 @@ pub struct Assign {
 }
 
 #[derive(Clone, Copy, Debug)]
+pub struct Effect {
+    pub target: Ref,
+    pub how: Operation,
+    pub value: TermId,
+    pub when: Option<ExprId>,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy, Debug)]
 pub struct Claim {
     /// `None` is `*`.
     pub target: Option<Target>,
@@ -298,6 +317,8 @@ pub enum ExprKind {
     OfItems(TermId, List<Item>),
     Some(Ident, TermId, ExprId),
     Match(List<Arm>),
+    Eventually(ExprId),
+    Unopposed(ExprId),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -30,7 +30,7 @@ pub struct Declaration {
 pub enum Kind {
     Actors,
     Variable,
-    /// A stage, a condition or a route.
+    /// A stage, a condition, a route or an action.
     Rule,
     Config,
     Outcome(OutcomeId),

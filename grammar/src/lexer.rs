@@ -65,6 +65,8 @@ pub enum Token {
     #[token("*")] Star,
     #[token("=")] Assign,
     #[token("=>")] Arrow,
+    #[token("+=")] Add,
+    #[token("-=")] Remove,
     #[token("==")] Equal,
     #[token("!=")] NotEqual,
     #[token("<")] Less,
@@ -73,10 +75,17 @@ pub enum Token {
     #[token(">=")] GreaterOrEqual,
 
     /// These words are names, except where no name could stand.
+    Action,
     For,
     From,
+    Routine,
     Table,
+    Then,
+    Var,
     Within,
+    /// These are names, except before a brace that no name could stand before.
+    Eventually,
+    Unopposed,
 
     /// A name of ASCII characters.
     #[regex(r"[A-Za-z_][A-Za-z0-9_]*(-[A-Za-z0-9_]+)*")] Name,
@@ -128,6 +137,9 @@ impl Token {
                 | Control
                 | Assert
                 | Table
+                | Var
+                | Action
+                | Routine
         )
     }
 
@@ -167,7 +179,7 @@ pub type Lexeme = (u32, Token, u32);
 pub struct Lexer<'a> {
     words: logos::Lexer<'a, Token>,
     /// `None` before the first token.
-    follows_operand: Option<bool>,
+    previous: Option<Token>,
 }
 
 impl<'a> Lexer<'a> {
@@ -175,7 +187,7 @@ impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, start: u32) -> Self {
         let mut lexer = Token::lexer(text);
         lexer.bump(start as usize);
-        Self { words: lexer, follows_operand: None }
+        Self { words: lexer, previous: None }
     }
 
     /// Lexes again from `start`, by Unicode's rules. `None` for white space.
@@ -200,22 +212,53 @@ impl<'a> Lexer<'a> {
         rest.strip_prefix('-').unwrap_or(rest).starts_with(unicode_ident::is_xid_continue)
     }
 
+    #[cold]
+    fn opens_brace(&self) -> bool {
+        self.clone().word().is_some_and(|next| next.1 == Token::OpenBrace)
+    }
+
     /// What a plain name is where no name could stand, or at the start.
     #[cold]
     fn contextual(&self) -> Token {
-        let is_heading = || {
-            let mut rest = Lexer { follows_operand: Some(false), ..self.clone() }.map(|lexeme| lexeme.1);
-            rest.next().is_some_and(Token::is_name) && rest.next() == Some(Token::From)
+        use Token::*;
+        let keyword = match self.words.slice() {
+            "action" => Action,
+            "for" => For,
+            "from" => From,
+            "routine" => Routine,
+            "table" => Table,
+            "then" => Then,
+            "var" => Var,
+            "within" => Within,
+            _ => return self.operator(),
         };
-        match (self.words.slice(), self.follows_operand) {
-            ("table", None) if is_heading() => Token::Table,
-            (_, None) => Token::Name,
-            ("for", _) => Token::For,
-            ("from", _) => Token::From,
-            ("table", _) => Token::Table,
-            ("within", _) => Token::Within,
-            _ => Token::Name,
+        if self.previous.is_some() {
+            return keyword;
         }
+        // At the start, only a declaration's heading makes it one.
+        let mut rest =
+            Lexer { previous: Option::Some(if keyword == Routine { Routine } else { Comma }), ..self.clone() };
+        let is_heading = match (keyword, rest.next().map(|next| next.1), rest.next().map(|next| next.1)) {
+            (Var, Option::Some(Group), _) | (Routine, Option::Some(Action), _) => true,
+            (Table, Option::Some(name), Option::Some(From))
+            | (Var, Option::Some(name), Option::Some(Colon))
+            | (Action, Option::Some(name), Option::Some(OpenParen | When | Assign | Then)) => name.is_name(),
+            _ => false,
+        };
+        if is_heading { keyword } else { Name }
+    }
+
+    /// What a plain name is where an expression could start.
+    #[inline]
+    fn operator(&self) -> Token {
+        use Token::{Config, Dot, Except, In, Outcome, Within};
+        let keyword = match self.words.slice() {
+            "eventually" => Token::Eventually,
+            "unopposed" => Token::Unopposed,
+            _ => return Token::Name,
+        };
+        let is_named_here = matches!(self.previous, Some(In | Except | Within | Dot | Outcome | Config));
+        if !is_named_here && self.opens_brace() { keyword } else { Token::Name }
     }
 
     #[inline]
@@ -242,11 +285,12 @@ impl Iterator for Lexer<'_> {
     #[inline]
     fn next(&mut self) -> Option<Lexeme> {
         let (start, mut token, end) = self.word()?;
-        if token == Token::Name && self.follows_operand != Some(false) {
-            token = self.contextual();
+        if token == Token::Name {
+            let is_no_place_for_a_name = self.previous.is_none_or(|it| it.ends_operand() || it == Token::Routine);
+            token = if is_no_place_for_a_name { self.contextual() } else { self.operator() };
         }
         if !token.is_skipped() {
-            self.follows_operand = Some(token.ends_operand());
+            self.previous = Some(token);
         }
         Some((start, token, end))
     }

@@ -26,6 +26,7 @@ mod origin;
 mod parser;
 mod printable;
 mod resolve;
+mod runs;
 mod sorts;
 pub mod source;
 mod table;

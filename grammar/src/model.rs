@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 pub use crate::arena::{Arena, Id};
 use crate::origin::Origin;
+pub use crate::runs::{Action, ActionId, Effect, Operation, Update};
 use crate::source::{Sources, Span};
 pub use crate::table::{
     Binder, Binders, BindersId, Binding, Cell, CellKind, Column, Family, FamilyId, Field, FieldId, Key, NOBODY, Owner,
@@ -48,6 +49,7 @@ pub struct Model {
     pub routes: Arena<Route>,
     pub outcomes: Arena<Outcome>,
     pub controls: Arena<Control>,
+    pub actions: Arena<Action>,
     pub assertions: Arena<Assertion>,
     /// The text's own assertions, when claims from outside it (`--claim`) have taken their place.
     pub replaced_assertions: Arena<Assertion>,
@@ -68,6 +70,10 @@ pub struct Model {
     pub unmatched_strings: Vec<(Span, FieldId)>,
     /// The whole of each declaration, and each table's file with the declaration that reads it. Sorted.
     pub declarations: Vec<(Span, Span)>,
+    /// The sets whose members a `var group` may decide.
+    pub(crate) varying_sets: HashSet<SetId>,
+    /// Whether an `eventually` or an `unopposed` is written anywhere.
+    pub has_runs_or_vetoes: bool,
 }
 
 /// What every named declaration has.
@@ -107,7 +113,9 @@ pub struct Group {
     pub name: Name,
     /// Sets and texts.
     pub params: Vec<Param>,
+    /// For a `var group`, its members in the initial store.
     pub set: SetId,
+    pub is_var: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +123,8 @@ pub enum VariableKind {
     Setting,
     State,
     Attribute,
+    /// Actions set it. Its default is its value in the initial store.
+    Var,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -243,6 +253,8 @@ pub enum ExprKind {
     /// The body sees the chosen member as the next [`Local`].
     Some(SetId, ExprId),
     Match(Box<[Arm]>),
+    Eventually(ExprId),
+    Unopposed(ExprId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -263,7 +275,7 @@ pub enum Comparison {
     GreaterOrEqual,
 }
 
-/// A value that is known once the configuration, the outcome and the arguments are. Never a state.
+/// A value that is known once the configuration, the outcome and the arguments are. Never a state or a `var`.
 #[derive(Clone, Debug)]
 pub enum Fixed {
     Literal(Value),

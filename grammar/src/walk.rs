@@ -108,7 +108,9 @@ impl Found<'_> {
             ExprKind::Bare(local) => self.0.push(Piece::Local(*local)),
             ExprKind::Member(_, keys) => keys.iter().for_each(|key| self.key(key)),
             ExprKind::Call(definition, arguments) => self.call(Piece::Definition(*definition), arguments),
-            ExprKind::Not(operand) => self.exprs(&[*operand]),
+            ExprKind::Not(operand) | ExprKind::Eventually(operand) | ExprKind::Unopposed(operand) => {
+                self.exprs(&[*operand])
+            }
             ExprKind::And(operands) | ExprKind::Or(operands) => self.exprs(operands),
             ExprKind::Implies(premise, then) => self.exprs(&[*premise, *then]),
             ExprKind::Compare(left, _, right) => self.comparison(*left, std::slice::from_ref(right)),

@@ -53,11 +53,19 @@ pub(crate) fn requests(
     }
     let outcomes = outcomes(model, assertion);
     meter.tick(outcomes.len())?;
-    Ok(outcomes.into_iter().map(|outcome| (outcome, compiler.context(outcome, variation))).collect())
+    let request = |outcome| {
+        let context = compiler.context(outcome, variation);
+        (outcome, if matches!(assertion.claim, Claim::Survives(_)) { compiler.with_dropouts(context) } else { context })
+    };
+    Ok(outcomes.into_iter().map(request).collect())
 }
 
-/// Only the right side of `needs` wants a threshold missed while the routes meet theirs. It may name a role.
+/// Only a veto, and the right side of `needs`, want a threshold missed while the routes meet theirs. That side may
+/// name a role.
 fn counts(model: &Model, assertion: &Assertion) -> Counts {
+    if model.has_runs_or_vetoes {
+        return Counts::TwoSided;
+    }
     let Claim::Needs(needed) = assertion.claim else { return Counts::OneSided };
     let roots = model.controls.items().iter().map(|control| control.by).chain([needed]);
     match reached(model, roots).any(|kind| matches!(kind, ExprKind::Threshold(Fixed::Read(_), _))) {
@@ -199,8 +207,8 @@ impl GroundClaim {
         (circuit, [(roots[0], true), (roots[1], matches!(self.claim, Claim::Needs(_) | Claim::Cannot(_))), last])
     }
 
-    /// A formula that is satisfiable exactly when the claim fails.
-    pub(crate) fn formula(&self, meter: &mut Meter) -> Result<Alternatives, Halt> {
+    /// A formula that is satisfiable exactly when the claim fails, or one of `duties` has a solution.
+    pub(crate) fn formula(&self, duties: Vec<Question>, meter: &mut Meter) -> Result<Alternatives, Halt> {
         let question = |case| match self.claim {
             Claim::Needs(_) | Claim::Survives(_) => {
                 let (circuit, goals) = self.violation(case);
@@ -208,7 +216,7 @@ impl GroundClaim {
             }
             Claim::Can(_) | Claim::Cannot(_) => self.unfolded_violation(case),
         };
-        decide::any_of(self.cases.iter().map(question), meter)
+        decide::any_of(self.cases.iter().map(question).chain(duties), meter)
     }
 
     /// For `can` and `cannot`. Putting the coalition into the circuit would often leave a proof nothing to show.

@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use authlens_grammar::model::{
-    Argument, CellKind, DefinitionId, ExprId, FieldId, Fixed, Item, Model, Operand, SetId, SetKind, Term, Type, Value,
-    VariableId, VariableKind,
+    Argument, CellKind, DefinitionId, ExprId, FieldId, Fixed, Item, Model, Operand, SetId, SetKind, Term, Type, Update,
+    Value, VariableId, VariableKind,
 };
 use hashbrown::{HashMap, HashSet};
 
@@ -38,6 +38,8 @@ pub(crate) enum Place {
     Param(Param),
     /// Any cell of an integer column.
     Field(FieldId),
+    /// Its initial value, or any that an action gives it.
+    Var(VariableId),
 }
 
 type Param = (DefinitionId, usize, Side);
@@ -86,7 +88,7 @@ impl<'m> IntegerUses<'m> {
                         }
                     }
                     Part::Argument(.., Argument::Set(_)) | Part::Acting(_) | Part::Tested(_) => {}
-                    Part::Actor | Part::Bare(_) | Part::Outcome => {}
+                    Part::Actor | Part::Bare(_) | Part::Outcome | Part::Elsewhere => {}
                 }
             }
         }
@@ -106,6 +108,14 @@ impl<'m> IntegerUses<'m> {
                 let values = self.model.columns_of(field).flat_map(|(_, column)| &column.values);
                 values.collect::<BTreeSet<_>>().into_iter().map(|&value| Source::Literal(value)).collect()
             }
+            Place::Var(var) => {
+                let given = self.model.actions.items().iter().flat_map(|action| &action.effects).filter_map(|effect| {
+                    let Update::Value(target, value) = &effect.update else { return None };
+                    integer(self.model, value, None, Side::System).filter(|_| *target == var)
+                });
+                let initial = self.model.variables[var].default.map(Source::Literal);
+                given.flat_map(|place| self.sources(place)).chain(initial).collect()
+            }
             Place::Param(param) => self.given.get(&param).into_iter().flatten().copied().collect(),
         }
     }
@@ -115,6 +125,9 @@ impl<'m> IntegerUses<'m> {
 fn integer(model: &Model, fixed: &Fixed, within: Option<DefinitionId>, side: Side) -> Option<Place> {
     let (place, ty) = match *fixed {
         Fixed::Literal(value) => return Some(Place::Source(Source::Literal(value))),
+        Fixed::Read(Operand::Variable(id)) if model.variables[id].kind == VariableKind::Var => {
+            (Place::Var(id), &model.variables[id].ty)
+        }
         Fixed::Read(Operand::Variable(id)) => {
             let is_pinned = side == Side::Claim && model.variables[id].kind == VariableKind::Setting;
             (Place::Source(if is_pinned { Source::Pinned(id) } else { Source::Variable(id) }), &model.variables[id].ty)
@@ -175,6 +188,7 @@ fn most_members(instance: &Instance, set: SetId, meter: &mut Meter) -> Result<u6
     while let Some(set) = open.pop() {
         match &model.sets[set].kind {
             SetKind::Local(_) | SetKind::Derived(_) => return Ok(model.actor_count().into()),
+            SetKind::Group(_) if model.is_varying(set) => return Ok(model.actor_count().into()),
             SetKind::Everyone | SetKind::Group(_) => most += instance.closed_members(set, meter)?.len(),
             SetKind::Except(whole, _) | SetKind::Within(whole, _) => open.push(*whole),
             SetKind::Union { actors, parts } => {

@@ -32,6 +32,7 @@ mod parallel;
 mod plan;
 mod random;
 mod reduce;
+mod runs;
 mod sat;
 mod state;
 mod syntax;

@@ -5,9 +5,10 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 use authlens_grammar::model::{
-    Argument, Assertion, Cell, Claim, Comparison, DefinitionId, ExprId, ExprKind, Fixed, Item, Key, Local, Model,
-    Operand, SetId, Term, VariableId,
+    Action, Argument, Assertion, Cell, Claim, Comparison, DefinitionId, ExprId, ExprKind, Fixed, Item, Key, Local,
+    Model, Operand, OutcomeId, SetId, Term, VariableId,
 };
+use authlens_grammar::walk::Piece;
 use hashbrown::HashSet;
 
 /// Whose words an expression is read as. A claim's own are its `when` and the right side of `needs`, with the stages
@@ -30,6 +31,8 @@ pub(crate) enum Part<'m> {
     Actor,
     Bare(Local),
     Outcome,
+    /// It is an `eventually` or an `unopposed`, whose operand is read for another store or party.
+    Elsewhere,
     Call(DefinitionId),
     /// What a call gives the parameter at this position.
     Argument(DefinitionId, usize, &'m Argument),
@@ -54,6 +57,7 @@ pub(crate) fn parts(kind: &ExprKind) -> Vec<Part<'_>> {
             [Part::Call(*definition)].into_iter().chain(given).collect()
         }
         ExprKind::Not(operand) => vec![Part::Expr(*operand)],
+        ExprKind::Eventually(operand) | ExprKind::Unopposed(operand) => vec![Part::Elsewhere, Part::Expr(*operand)],
         ExprKind::And(operands) | ExprKind::Or(operands) => operands.iter().copied().map(Part::Expr).collect(),
         ExprKind::Implies(condition, then) => vec![Part::Expr(*condition), Part::Expr(*then)],
         ExprKind::Compare(left, _, right) => vec![Part::Comparison(*left, right)],
@@ -87,7 +91,7 @@ impl Part<'_> {
     pub(crate) fn set(self) -> Option<SetId> {
         match self {
             Part::Acting(set) | Part::Tested(set) | Part::Argument(.., &Argument::Set(set)) => Some(set),
-            Part::Expr(_) | Part::Actor | Part::Bare(_) | Part::Outcome | Part::Call(_) => None,
+            Part::Expr(_) | Part::Actor | Part::Bare(_) | Part::Outcome | Part::Elsewhere | Part::Call(_) => None,
             Part::Argument(.., Argument::Value(_)) | Part::Comparison(..) | Part::Count(..) => None,
         }
     }
@@ -110,7 +114,7 @@ impl Part<'_> {
         let operands = match self {
             Part::Comparison(left, right) => [Some(left), read(right)],
             Part::Count(value, _) | Part::Argument(.., Argument::Value(value)) => [read(value), None],
-            Part::Expr(_) | Part::Actor | Part::Bare(_) | Part::Outcome | Part::Call(_) => [None; 2],
+            Part::Expr(_) | Part::Actor | Part::Bare(_) | Part::Outcome | Part::Elsewhere | Part::Call(_) => [None; 2],
             Part::Acting(_) | Part::Tested(_) | Part::Argument(.., Argument::Set(_)) => [None; 2],
         };
         operands.into_iter().flatten()
@@ -119,7 +123,7 @@ impl Part<'_> {
     /// Whether it makes its expression a requirement, whatever the expressions inside that are.
     pub(crate) fn asks_someone(self, model: &Model) -> bool {
         match self {
-            Part::Acting(_) | Part::Actor | Part::Bare(_) | Part::Outcome => true,
+            Part::Acting(_) | Part::Actor | Part::Bare(_) | Part::Outcome | Part::Elsewhere => true,
             Part::Call(definition) => model.definitions[definition].is_stage,
             Part::Expr(_) | Part::Tested(_) | Part::Argument(..) | Part::Comparison(..) | Part::Count(..) => false,
         }
@@ -145,6 +149,16 @@ pub(crate) fn is_condition(model: &Model, expr: ExprId) -> bool {
 
 /// The expressions that say what the system does, outside any stage or condition.
 pub(crate) fn system_roots(model: &Model) -> impl Iterator<Item = ExprId> {
+    closed_roots(model).chain(model.actions.items().iter().flat_map(Action::exprs))
+}
+
+/// [`system_roots`], with the sets and values that actions read.
+pub(crate) fn system_pieces(model: &Model) -> impl Iterator<Item = Piece> {
+    closed_roots(model).map(Piece::Expr).chain(model.actions.items().iter().flat_map(Action::pieces))
+}
+
+/// The [`system_roots`] outside actions, which so have no parameters.
+pub(crate) fn closed_roots(model: &Model) -> impl Iterator<Item = ExprId> {
     (model.admits.iter().chain(&model.given).copied())
         .chain(model.classes.items().iter().filter_map(|class| class.when))
         .chain(model.routes.items().iter().flat_map(|route| route.when.into_iter().chain([route.body])))
@@ -198,6 +212,42 @@ pub(crate) fn reached_through<R: IntoIterator<Item = ExprId>, F: Fn(DefinitionId
         }
         Some(expr)
     })
+}
+
+/// What some expressions reach through conditions, stages, outcomes and routes, whatever the guards.
+pub(crate) struct Reach {
+    pub(crate) exprs: HashSet<ExprId>,
+    pub(crate) outcomes: HashSet<OutcomeId>,
+}
+
+impl Reach {
+    pub(crate) fn new(model: &Model, roots: impl IntoIterator<Item = ExprId>, outcomes: &[OutcomeId]) -> Self {
+        let mut reach = Reach { exprs: HashSet::new(), outcomes: HashSet::new() };
+        let (mut open, mut named, mut has_routes) = (Vec::from_iter(roots), outcomes.to_vec(), false);
+        loop {
+            for outcome in named.drain(..).filter(|&outcome| reach.outcomes.insert(outcome)) {
+                let body = model.outcomes[outcome].body;
+                open.extend(body);
+                if body.is_none() && !std::mem::replace(&mut has_routes, true) {
+                    open.extend(model.routes.items().iter().flat_map(|it| it.when.into_iter().chain([it.body])));
+                }
+            }
+            let Some(expr) = open.pop() else { return reach };
+            let kind = &model.exprs[expr].kind;
+            if reach.exprs.insert(expr) {
+                open.extend(parts(kind).into_iter().filter_map(|part| part.followed(model)));
+                if let ExprKind::Outcome(outcome) = kind {
+                    named.push(*outcome);
+                } else if let ExprKind::Member(family, _) = kind {
+                    named.extend(model.families[*family].members.clone().map(OutcomeId::new));
+                }
+            }
+        }
+    }
+
+    pub(crate) fn has_eventually(&self, model: &Model) -> bool {
+        self.exprs.iter().any(|&expr| matches!(model.exprs[expr].kind, ExprKind::Eventually(_)))
+    }
 }
 
 /// The comparison that says the same with its sides swapped.

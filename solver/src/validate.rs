@@ -3,7 +3,9 @@
 use authlens_grammar::Span;
 use authlens_grammar::diagnostic::Diagnostic;
 use authlens_grammar::members::{Reader, Unfinished};
-use authlens_grammar::model::{Argument, DefinitionId, ExprId, ExprKind, Fixed, Local, Model, Operand, SetId, SetKind};
+use authlens_grammar::model::{
+    Action, Argument, DefinitionId, ExprId, ExprKind, Fixed, Local, Model, Operand, SetId, SetKind, Update,
+};
 use authlens_grammar::walk::Piece;
 use hashbrown::{HashMap, HashSet};
 
@@ -11,7 +13,7 @@ use crate::budget::{Budget, Meter};
 use crate::error::{Error, Halt};
 use crate::instance::{ActorSet, Bound, Membership, NO_LOCALS, local_set};
 use crate::order::Order;
-use crate::syntax::{Part, all_assertions, claim_roots, coalition, parts, system_roots};
+use crate::syntax::{Part, all_assertions, claim_roots, closed_roots, coalition, parts};
 
 /// Checks that a bare set parameter always has one member, that each cell and each outcome of a family that is named
 /// exists, and that no claim's coalition holds a role.
@@ -85,15 +87,57 @@ impl<'m> Calls<'m> {
         }
         let plain = model.definitions.items().iter().filter(|definition| definition.params.is_empty());
         let roots = (plain.map(|definition| definition.body))
-            .chain(system_roots(model))
+            .chain(closed_roots(model))
             .chain(all_assertions(model).flat_map(claim_roots));
         for root in roots {
             self.visit(root, &mut Vec::new(), None, meter)?;
         }
+        model.actions.items().iter().try_for_each(|action| self.check_action(action, meter))?;
         while let Some((definition, mut locals, call)) = self.open.pop() {
             self.visit(model.definitions[definition].body, &mut locals, Some((definition, call)), meter)?;
         }
-        model.controls.items().iter().try_for_each(|control| self.check_set(control.over, &[], meter))
+        let initial = model.groups.items().iter().filter(|group| group.is_var).map(|group| group.set);
+        let sets = model.controls.items().iter().map(|control| control.over).chain(initial);
+        sets.into_iter().try_for_each(|set| self.check_set(set, &[], meter))
+    }
+
+    /// With every binding that a run may come to, unless no check can tell them apart.
+    fn check_action(&mut self, action: &Action, meter: &mut Meter) -> Result<(), Halt> {
+        let model = self.model;
+        let list = action.binders.map_or(&[][..], |binders| &model.binders[binders].list);
+        let tells_apart = |piece| match piece {
+            Piece::Field(_) | Piece::Definition(_) => true,
+            Piece::Set(set) => matches!(model.sets[set].kind, SetKind::Derived(_)),
+            Piece::Expr(expr) => matches!(model.exprs[expr].kind, ExprKind::Member(..)),
+            _ => false,
+        };
+        let is_plain = list.len() < 2 && !model.pieces(action.pieces(), |piece| !piece.is_named()).any(tells_apart);
+        let bindings = match action.binders.filter(|_| !is_plain || !model.fields.is_empty()) {
+            Some(binders) => self.read(meter, |reader| reader.possible()?.bindings(binders))?.unwrap_or_default(),
+            None => vec![0],
+        };
+        for binding in bindings.chunks(list.len().max(1)) {
+            let locals = &mut list.iter().zip(binding).map(|(binder, &it)| binder.source.bound(it)).collect::<Vec<_>>();
+            action.exprs().try_for_each(|expr| self.visit(expr, locals, None, meter))?;
+            for effect in &action.effects {
+                match effect.update {
+                    Update::Members(.., set) => self.check_set(set, locals, meter)?,
+                    Update::Value(_, Fixed::Read(Operand::Cell(cell))) => {
+                        _ = self.read(meter, |it| it.cell(cell, locals))?
+                    }
+                    Update::Value(..) => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// All who may ever be in a set. `None` after an error.
+    fn possible(&mut self, set: SetId, locals: &[Bound], meter: &mut Meter) -> Result<Option<ActorSet>, Halt> {
+        match self.model.is_varying(set) {
+            true => self.read(meter, |reader| reader.possible()?.set(set, locals)),
+            false => self.read(meter, |reader| reader.set(set, locals)),
+        }
     }
 
     fn visit(
@@ -139,7 +183,7 @@ impl<'m> Calls<'m> {
                 }
                 // A definition without parameters is a root itself.
                 Part::Call(_) => {}
-                Part::Acting(_) | Part::Tested(_) | Part::Actor | Part::Outcome => {}
+                Part::Acting(_) | Part::Tested(_) | Part::Actor | Part::Outcome | Part::Elsewhere => {}
                 Part::Comparison(..) | Part::Count(..) => {}
             }
         }
@@ -154,7 +198,7 @@ impl<'m> Calls<'m> {
     /// A value that is watched is a text. `None` after an error.
     fn argument(&mut self, argument: &Argument, locals: &[Bound], meter: &mut Meter) -> Result<Option<Bound>, Halt> {
         Ok(match *argument {
-            Argument::Set(set) => self.read(meter, |reader| reader.set(set, locals))?.map(Bound::Set),
+            Argument::Set(set) => self.possible(set, locals, meter)?.map(Bound::Set),
             Argument::Value(Fixed::Literal(value)) => Some(Bound::Value(value)),
             Argument::Value(Fixed::Read(Operand::Param(local))) => Some(locals[local.0 as usize].clone()),
             Argument::Value(Fixed::Read(Operand::Cell(cell))) => {
@@ -167,7 +211,7 @@ impl<'m> Calls<'m> {
 
     fn check_set(&mut self, set: SetId, locals: &[Bound], meter: &mut Meter) -> Result<(), Halt> {
         for part in fallible_parts(self.model, set) {
-            self.read(meter, |reader| reader.set(part, locals))?;
+            self.possible(part, locals, meter)?;
         }
         Ok(())
     }
@@ -206,7 +250,7 @@ impl<'m> Calls<'m> {
         if !matters {
             return Ok(vec![ActorSet::default()]);
         }
-        let mut members = self.read(meter, |reader| reader.set(set, locals))?.unwrap_or_default();
+        let mut members = self.possible(set, locals, meter)?.unwrap_or_default();
         if !outer_matters {
             let tried = self.tried.entry(body).or_default();
             members = members.difference(tried);
@@ -285,7 +329,7 @@ impl<'m> LocalUses<'m> {
                     self.flows.extend(sources.into_iter().map(|from| ((definition, position), from)));
                 }
                 Part::Call(_) | Part::Comparison(..) | Part::Count(..) => {}
-                Part::Acting(_) | Part::Tested(_) | Part::Actor | Part::Outcome => {}
+                Part::Acting(_) | Part::Tested(_) | Part::Actor | Part::Outcome | Part::Elsewhere => {}
             }
         }
         inner.truncate(depth);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use authlens_api::resolved::{Fault, Runner};
-use authlens_api::stored::certificates::{EXTENSIONS, FORMULA, Files, RECORD};
+use authlens_api::stored::certificates::{EXTENSIONS, FORMULA, Files, INVARIANTS, RECORD};
 use authlens_grammar::source::decode;
 use authlens_grammar::{Diagnostic, Sources};
 use serde_json::Value as Json;
@@ -92,6 +92,7 @@ fn kind(extension: &str) -> FileKind<'static> {
     match extension {
         RECORD => FileKind { name: "a certificate", recognizes: &is_record },
         FORMULA => FileKind { name: "a certificate's formula", recognizes: &is_formula },
+        INVARIANTS => FileKind { name: "a certificate's invariants", recognizes: &are_invariants },
         _ => FileKind { name: "a certificate's proof", recognizes: &is_proof },
     }
 }
@@ -99,6 +100,11 @@ fn kind(extension: &str) -> FileKind<'static> {
 fn is_record(content: &[u8]) -> bool {
     let record = decode(content).ok().and_then(|text| serde_json::from_str::<Json>(&text).ok());
     record.is_some_and(|record| ["encoding", "claim", "config", "verdict"].iter().all(|key| record.get(key).is_some()))
+}
+
+fn are_invariants(content: &[u8]) -> bool {
+    let file = decode(content).ok().and_then(|text| serde_json::from_str::<Json>(&text).ok());
+    file.is_some_and(|file| ["version", "invariants"].iter().all(|key| file.get(key).is_some()))
 }
 
 fn is_formula(content: &[u8]) -> bool {

@@ -35,6 +35,10 @@ pub(super) struct Explain {
     #[arg(long)]
     all: bool,
 
+    /// Also show why this step of a run can be taken
+    #[arg(long, value_name = "N")]
+    step: Option<usize>,
+
     /// How to print the explanation
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -57,7 +61,7 @@ impl Explain {
         let coalition =
             (!self.coalition.is_empty()).then(|| names.coalition(members, &session.runner.budget)).transpose();
         let coalition = coalition.map_err(|error| Fault::from_solver(error, model))?;
-        let detail = if self.all { Detail::Full } else { Detail::Brief };
+        let detail = self.step.map_or(if self.all { Detail::Full } else { Detail::Brief }, Detail::RunStep);
         let premises = self.scenario.selection().premises(&[names]).line();
         for (position, configured) in self.scenario.analyze(session, names)?.iter().enumerate() {
             let analysis = configured.begin();

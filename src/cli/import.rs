@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use authlens_api::json::Document;
 use authlens_api::resolved::Fault;
-use authlens_import::open_psa;
+use authlens_grammar::Diagnostic;
+use authlens_import::{arbac, open_psa};
 use clap::{Args, ValueEnum};
 
 use super::input;
@@ -28,7 +29,10 @@ pub(super) struct Import {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Source {
+    /// Fault trees
     OpenPsa,
+    /// An administrative role policy
+    Arbac,
 }
 
 impl Import {
@@ -43,6 +47,10 @@ impl Import {
             let files = paths.iter().map(|path| input::read(path, &progress)).collect::<Result<_, _>>()?;
             match source {
                 Source::OpenPsa => Ok(open_psa::import(files)?),
+                Source::Arbac => match <[_; 1]>::try_from(files) {
+                    Ok([(name, bytes)]) => Ok(arbac::import(&name, bytes)?),
+                    Err(_) => Err(Diagnostic::error("usage", "an ARBAC policy is one file").into()),
+                },
             }
         })?;
         match session.document() {

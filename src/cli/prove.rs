@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use authlens_api::json::{self, Document};
 use authlens_api::resolved::{
-    Decision, Directory, Error, Fault, Obligation, Verdict, Violation, in_order, left_out, lint, one_at_a_time, select,
+    Decision, Directory, Error, Fault, Obligation, Verdict, Violation, in_order, left_out, lint, obligation,
+    one_at_a_time, select,
 };
 use authlens_api::stored::baseline::{Baseline, MOST_VIOLATIONS, too_many_violations};
-use authlens_api::stored::certificates::Certifier;
+use authlens_api::stored::certificates::{Certifier, no_certificate};
 use authlens_api::words::counted;
 use authlens_formats::text;
 use authlens_formats::verdict_rows::VerdictRows;
@@ -112,12 +113,12 @@ impl Prove {
         let budget = Arc::clone(&session.runner.budget);
         let jobs = one_at_a_time(&configurations)
             .flat_map(|configured| assertions.iter().map(move |&each| (configured, each)));
-        let jobs = jobs.map(|(configured, assertion)| {
-            (configured.config, assertion, configured.begin().and_then(|analysis| analysis.obligation(assertion)))
-        });
-        let decide = |(config, assertion, obligation): (_, _, Result<Obligation, Error>)| {
+        let jobs = jobs
+            .map(|(configured, assertion)| (configured.config, assertion, obligation(configured, assertion, &budget)));
+        let decide = |(config, assertion, (obligation, depth)): (_, _, (Result<Obligation, Error>, _))| {
             let accepted = baseline.as_ref().and_then(|baseline| baseline.accepted(names, config, assertion));
             let mut answer = self.undecided(config, assertion);
+            answer.decision.depth = depth;
             answer.error = obligation.and_then(|it| self.decide(&it, accepted.as_deref(), &mut answer)).err();
             answer
         };
@@ -132,9 +133,13 @@ impl Prove {
             if let Some((folder, verdict)) = folder.as_ref().zip(decision.verdict.as_ref()) {
                 let files = configured.analysis().and_then(|it| certifier.certify(it, config, assertion, verdict));
                 let files = files.map_err(|error| Fault::from_solver(error, model));
-                if let Err(fault) = files.and_then(|files| Ok(folder.write(&files)?)) {
-                    faults.push(fault);
-                    decision.verdict = None;
+                match files.and_then(|files| Ok(files.map(|files| folder.write(&files)).transpose()?)) {
+                    Ok(Some(())) => {}
+                    Ok(None) => session.note(&no_certificate(model, assertion)),
+                    Err(fault) => {
+                        faults.push(fault);
+                        decision.verdict = None;
+                    }
                 }
             }
             let completed = match &decision.verdict {

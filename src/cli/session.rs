@@ -170,6 +170,9 @@ impl Session {
             Some(Stopped::Cancelled) => self.note("the work was cancelled, so the answer is incomplete"),
             None => {}
         }
+        if let Some(depth) = self.runner.budget.run_depth() {
+            self.note(&authlens_api::words::runs::depth(depth));
+        }
         self.progress.hide();
         let ranked =
             [(self.is_invalid, BAD_INPUT), (self.claim_fails, CLAIM_FAILS), (self.cutoff.0.is_some(), BUDGET_RAN_OUT)];

@@ -13,7 +13,7 @@ use crate::error::{Error, catch_bugs};
 use crate::resolved::finding::{Finding, Status};
 use crate::resolved::{Directory, Fault, Runner};
 use crate::stored::baseline::{MOST_VIOLATIONS, too_many_violations};
-use crate::stored::certificates::{Certifier, Checker, Subject};
+use crate::stored::certificates::{Certifier, Checker, Subject, no_certificate};
 use crate::verdict::{Counterexample, Verdict, Verdicts};
 
 impl Analysis {
@@ -70,6 +70,9 @@ impl Analysis {
         self.solve(|question| {
             let verdict = question.solver.obligation(assertion)?.decide()?;
             let files = certifier.certify(&question.solver, self.scenario.config, assertion, &verdict)?;
+            let none =
+                || authlens_grammar::Diagnostic::error("no-certificate", no_certificate(&self.names.model, assertion));
+            let files = files.ok_or_else(|| authlens_solver::Error::Invalid(vec![none()]))?;
             Ok(Certificate::new(Verdict::new(&self.names.model, verdict), files))
         })
     }

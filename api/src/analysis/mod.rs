@@ -82,7 +82,7 @@ impl Analysis {
         let outcome = self.outcome(outcome)?;
         let attributes =
             self.names.assignments(&options.attributes, VariableKind::Attribute).map_err(Error::argument)?;
-        let detail = if options.all { Detail::Full } else { Detail::Brief };
+        let detail = options.step.map_or(if options.all { Detail::Full } else { Detail::Brief }, Detail::RunStep);
         let account = self.solve(|question| {
             let coalition = options.coalition.as_ref().map(|names| self.names.coalition(names, &question.budget));
             question.solver.explain(outcome, &attributes, coalition.transpose()?.as_ref(), detail)
@@ -154,11 +154,13 @@ impl Analysis {
     }
 
     fn solve<T>(&self, work: impl FnOnce(&View) -> Result<T, solver::Error>) -> Result<T, Error> {
-        solved(&self.names.model, || {
+        let mut depth = None;
+        let answer = solved(&self.names.model, || {
             let question = self.view();
             question.budget.check()?;
-            work(&question)
-        })
+            work(&question).inspect_err(|_| depth = question.budget.run_depth())
+        });
+        answer.map_err(|error| error.at_depth(depth))
     }
 }
 

@@ -7,7 +7,7 @@ use authlens_solver::ActorSet;
 use authlens_solver::explain::{Account, Argument, Finding, Reason, Repeat, Step};
 use serde_json::{Map, Value as Json, json};
 
-use super::{States, assignment, field, object};
+use super::{States, add_runs, assignment, field, object, runs};
 use crate::words::rows;
 use crate::words::steps::describe;
 
@@ -36,6 +36,7 @@ pub fn account(model: &Model, config: ConfigId, outcome: OutcomeId, account: Opt
     field(&mut out, "complete", &(realizable.is_some() && tree.is_some_and(|tree| tree.is_complete())));
     let steps = tree.iter().flat_map(|tree| tree.steps.iter().map(|each| step(model, each, tree.holds)));
     field(&mut out, "steps", &steps.collect::<Vec<_>>());
+    add_runs(&mut out, model, tree.map_or(&[], |tree| &tree.runs));
     out.push(b'}');
     out
 }
@@ -76,6 +77,9 @@ fn step(model: &Model, step: &Step, holds: bool) -> Json {
         Reason::Presence(actors) => json!({"kind": "presence", "members": names(model, actors)}),
         Reason::Members(actors) => json!({"kind": "members", "members": names(model, actors)}),
         Reason::Controlled(actors) => json!({"kind": "controlled", "members": names(model, actors)}),
+        Reason::Eventually(steps) => json!({"kind": "eventually", "steps": holds.then_some(steps)}),
+        Reason::Taken(number, taken) => json!({"kind": "step", "number": number, "step": runs::step(model, taken)}),
+        Reason::Unopposed(opponents) => json!({"kind": "unopposed", "members": names(model, opponents)}),
         Reason::SkippedLevels(levels) => json!({"kind": "omitted", "levels": levels}),
         Reason::SkippedSteps(steps) => json!({"kind": "omitted", "steps": steps}),
     };

@@ -3,7 +3,10 @@
 pub mod diff;
 pub mod explain;
 pub mod fix;
+mod runs;
 pub mod verify;
+
+pub use runs::add_runs;
 
 use std::io::{self, Write};
 
@@ -124,7 +127,10 @@ impl<'a> Verdicts<'a> {
         Self { states: States::new(model), has_violations }
     }
 
-    pub fn result(&self, Decision { config, assertion, verdict, accepted, violations, .. }: &Decision) -> Vec<u8> {
+    pub fn result(
+        &self,
+        Decision { config, assertion, verdict, accepted, violations, depth, .. }: &Decision,
+    ) -> Vec<u8> {
         let model = self.states.model;
         let assertion = &model.assertions[*assertion];
         let mut out = object("assertion", &assertion.name.text);
@@ -136,6 +142,7 @@ impl<'a> Verdicts<'a> {
         };
         field(&mut out, "verdict", &word);
         field(&mut out, "vacuous", &matches!(verdict, Some(Verdict::Holds { vacuous: true })));
+        depth.inspect(|depth| field(&mut out, "depth", depth));
         accepted.inspect(|accepted| field(&mut out, "accepted", accepted));
         key(&mut out, "counterexample");
         match verdict {
@@ -164,6 +171,7 @@ impl<'a> Verdicts<'a> {
         }
         let members = if matches!(claim, Claim::Survives(_)) { "missing" } else { "coalition" };
         field(&mut out, members, &actor_names(model, &found.members));
+        add_runs(&mut out, model, &found.runs);
         out.push(b'}');
         out
     }

@@ -14,6 +14,8 @@ pub struct Decision {
     pub assertion: AssertionId,
     /// `None` is `unknown`.
     pub verdict: Option<Verdict>,
+    /// If the budget ran out in this claim's search for runs: how many steps deep that had gone.
+    pub depth: Option<u64>,
     pub explanation: Option<Explanation>,
     /// With a baseline: whether this is a failure that it accepts.
     pub accepted: Option<bool>,
@@ -29,12 +31,25 @@ impl Decision {
             config,
             assertion,
             verdict,
+            depth: None,
             explanation: None,
             accepted: None,
             proves_nothing: false,
             violations: None,
         }
     }
+}
+
+/// A claim as it is compiled, and its [`Decision::depth`].
+pub fn obligation(
+    configured: &Configured,
+    assertion: AssertionId,
+    budget: &Budget,
+) -> (Result<Obligation, Error>, Option<u64>) {
+    let had_ended = budget.run_depth().is_some();
+    let obligation = configured.begin().and_then(|analysis| analysis.obligation(assertion));
+    let depth = budget.run_depth().filter(|_| obligation.is_err() && !had_ended);
+    (obligation, depth)
 }
 
 /// Assertion by assertion, each in every configuration, and with each failure explained.
@@ -45,13 +60,11 @@ pub fn decisions(
     cutoff: &mut Cutoff,
 ) -> Result<Vec<Decision>, Fault> {
     let pairs = model.assertions.ids().flat_map(|id| configurations.iter().map(move |each| (each, id)));
-    let jobs = pairs.map(|(configured, assertion)| {
-        (configured, assertion, configured.begin().and_then(|analysis| analysis.obligation(assertion)))
-    });
-    let decide = |(configured, assertion, obligation): (_, _, Result<Obligation, Error>)| {
-        (configured, assertion, obligation.and_then(|obligation| obligation.decide()))
+    let jobs = pairs.map(|(configured, assertion)| (configured, assertion, obligation(configured, assertion, budget)));
+    let decide = |(configured, assertion, (obligation, depth)): (_, _, (Result<Obligation, Error>, _))| {
+        (configured, assertion, obligation.and_then(|obligation| obligation.decide()), depth)
     };
-    let explain = |(configured, assertion, verdict): (&Configured, _, _)| {
+    let explain = |(configured, assertion, verdict, depth): (&Configured, _, _, _)| {
         let verdict = cutoff.unless_stopped(model, verdict)?;
         let explanation = match &verdict {
             Some(Verdict::Fails(found)) => {
@@ -60,7 +73,7 @@ pub fn decisions(
             }
             _ => None,
         };
-        Ok(Decision { explanation, ..Decision::new(configured.config, assertion, verdict) })
+        Ok(Decision { explanation, depth, ..Decision::new(configured.config, assertion, verdict) })
     };
     all_in_order(budget, jobs, decide).into_iter().map(explain).collect()
 }

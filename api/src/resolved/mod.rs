@@ -17,7 +17,7 @@ pub use authlens_solver::{
     WorstState, WorstStateSearch, all_in_order, diff, explain, export, fix, in_order, lint, read_members,
 };
 pub use comparison::{Comparison, smallest_stopped};
-pub use decision::{Decision, decisions, left_out};
+pub use decision::{Decision, decisions, left_out, obligation};
 pub use fault::{Cutoff, Fault};
 pub use names::Directory;
 pub use question::Question;

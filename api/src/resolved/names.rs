@@ -248,6 +248,7 @@ fn describe(kind: VariableKind) -> (&'static str, &'static str, &'static str) {
     match kind {
         VariableKind::Setting => ("unknown-setting", "setting", "a setting"),
         VariableKind::State => ("unknown-state", "state variable", "a state variable"),
+        VariableKind::Var => ("unknown-name", "var", "a var"),
         VariableKind::Attribute => ("unknown-attribute", "attribute", "an attribute"),
     }
 }

@@ -5,6 +5,7 @@ mod labels;
 mod numbers;
 mod premises;
 pub mod rows;
+pub mod runs;
 mod source;
 pub mod steps;
 

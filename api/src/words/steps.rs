@@ -9,6 +9,7 @@ use authlens_solver::explain::{Argument, Reason, Step};
 use super::labels::{actor_label, label};
 use super::numbers::{counted, grouped};
 use super::rows::{cited, groups, quoted_text};
+use super::runs;
 use super::source::one_line;
 
 const MOST_NAMES: usize = 12;
@@ -51,6 +52,13 @@ pub fn describe(model: &Model, step: &Step, holds: bool) -> String {
         Reason::Controlled(actors) if holds => state(actors, "controlled by the coalition"),
         Reason::Controlled(actors) if is_all_roles(model, actors) => state(actors, "not controlled by the coalition"),
         Reason::Controlled(actors) => state(actors, "neither in the coalition nor controlled by it"),
+        Reason::Eventually(0) if holds => format!("{}, with no step", source()),
+        Reason::Eventually(steps) if holds => format!("{}, after {}", source(), counted(steps, "step")),
+        Reason::Eventually(_) => format!("{}: no run gets there", source()),
+        Reason::Taken(number, taken) => format!("{number}. {}", runs::step(model, taken)),
+        Reason::Unopposed(_) if holds => format!("{}: too few are left to oppose", source()),
+        Reason::Unopposed(opponents) if opponents.is_empty() => format!("{}: it takes nobody to oppose", source()),
+        Reason::Unopposed(opponents) => format!("{}: {} can oppose", source(), names(model, opponents)),
         Reason::SkippedLevels(levels) => format!("… {} left out", counted(levels, "level")),
         Reason::SkippedSteps(steps) => format!("… {} left out", counted(steps, "more step")),
     }

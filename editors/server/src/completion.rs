@@ -106,6 +106,7 @@ fn in_declaration<'a>(view: &'a View, before: &'a str) -> (&'a str, Vec<Offer<'a
             let keywords = KEYWORDS
                 .into_iter()
                 .chain(["allow", "deny", "for", "from", "member", "table", "text", "within"])
+                .chain(["action", "eventually", "routine", "then", "unopposed", "var"])
                 .map(|word| plain(word, Icon::Keyword));
             locals.chain(named(view, None)).chain(aliases.map(offer)).chain(keywords).collect()
         }

@@ -1,7 +1,9 @@
 //! Each assertion, with the configurations that share a verdict and its reason.
 
+use authlens_api::resolved::explain::{Run, RunStep};
 use authlens_api::resolved::{Decision, Verdict};
-use authlens_api::words::grouped;
+use authlens_api::words::{grouped, one_line, runs};
+use authlens_grammar::Model;
 use serde_json::{Value as Json, json};
 
 use super::chapter::Chapter;
@@ -10,6 +12,8 @@ use crate::text::{claim, verdict_detail};
 
 /// In the order in which a reader needs them.
 const WORDS: [&str; 4] = ["fails", "unknown", "vacuous", "holds"];
+
+const MOST_STEPS: usize = 40;
 
 fn word(decision: &Decision) -> &'static str {
     match decision.verdict {
@@ -20,16 +24,34 @@ fn word(decision: &Decision) -> &'static str {
     }
 }
 
+/// For each run of a counterexample, its goal and its first steps.
+fn timelines(model: &Model, decision: &Decision) -> Vec<Json> {
+    let Some(Verdict::Fails(found)) = &decision.verdict else { return Vec::new() };
+    let step = |step: &RunStep| {
+        let changes: Vec<String> = step.changes.iter().map(|change| runs::change(model, change)).collect();
+        let is_routine = model.actions[step.action].is_routine;
+        json!({"action": runs::call(model, step), "by": runs::taker(model, step), "routine": is_routine, "changes": changes})
+    };
+    let timeline = |run: &Run| {
+        let (steps, more) = (run.steps.iter().take(MOST_STEPS).map(step), run.steps.len().saturating_sub(MOST_STEPS));
+        json!({"goal": one_line(model.sources.snippet(run.goal)), "steps": steps.collect::<Json>(), "more": more})
+    };
+    found.runs.iter().filter(|run| !run.steps.is_empty()).map(timeline).collect()
+}
+
 pub(super) fn view(chapter: &Chapter) -> Vec<Json> {
     let model = chapter.model;
     let assertion = |decisions: &[Decision]| {
         let results = grouped_by_key(decisions.iter().map(|decision| {
-            ((word(decision), verdict_detail(model, decision)), &model.configs[decision.config].name.text)
+            (
+                (word(decision), verdict_detail(model, decision), timelines(model, decision)),
+                &model.configs[decision.config].name.text,
+            )
         }));
-        let results = results.into_iter().map(|((word, detail), configs)| {
+        let results = results.into_iter().map(|((word, detail, timelines), configs)| {
             let mut lines = detail.lines();
             let reason = lines.next().unwrap_or_default().trim_start_matches("vacuous: ");
-            json!({"word": word, "configs": configs, "reason": reason, "steps": lines.collect::<Vec<_>>()})
+            json!({"word": word, "configs": configs, "reason": reason, "steps": lines.collect::<Vec<_>>(), "timelines": timelines})
         });
         let id = decisions[0].assertion;
         let name = &model.assertions[id].name;

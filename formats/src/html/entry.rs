@@ -7,7 +7,7 @@ use authlens_grammar::model::ActorId;
 use serde::Serialize;
 
 use crate::sets::Answer;
-use crate::text::circumstances;
+use crate::text;
 
 const MOST_MEMBERS: usize = 30;
 
@@ -61,7 +61,7 @@ impl Sets {
         };
         let sets = listing.sets.iter().enumerate().map(|(position, set)| {
             let witness = witnesses.get(position).and_then(Option::as_ref);
-            let how = witness.map(|witness| circumstances(model, witness.route, &witness.matters));
+            let how = witness.map(|witness| text::how(model, witness));
             (members(model, set), how.unwrap_or_default())
         });
         Self { sets: sets.collect(), note }

@@ -9,8 +9,8 @@ mod verdicts;
 pub mod verify;
 
 use anstyle::{AnsiColor, Style};
-use authlens_api::resolved::Constraint;
-use authlens_api::words::{counted, label, one_line};
+use authlens_api::resolved::{Constraint, Witness};
+use authlens_api::words::{counted, label, one_line, runs};
 use authlens_grammar::model::{AssertionId, RouteId};
 use authlens_grammar::{Model, printable};
 
@@ -91,4 +91,10 @@ pub(super) fn circumstances(model: &Model, route: Option<RouteId>, matters: &[Co
     let route = route.map(|route| format!("by {}", label(&model.routes[route].name.text)));
     let state = (!matters.is_empty()).then(|| format!("when {}", condition(model, matters)));
     route.into_iter().chain(state).collect::<Vec<_>>().join(", ")
+}
+
+/// [`circumstances`], and the runs.
+pub(crate) fn how(model: &Model, witness: &Witness) -> String {
+    let (when, runs) = (circumstances(model, witness.route, &witness.matters), runs::summary(model, &witness.runs));
+    format!("{when} {runs}").trim().to_owned()
 }

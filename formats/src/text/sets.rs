@@ -4,7 +4,7 @@ use authlens_api::resolved::{Counts, Kind, Listing, Pattern, Witness};
 use authlens_api::words::{actor_label, counted, grouped, label};
 use authlens_grammar::model::ActorId;
 
-use super::{Paint, circumstances};
+use super::Paint;
 use crate::sets::{Answer, Request, SetsFormat, Stream, Subject, WorstStateAnswer, no_patterns, pattern_size};
 use crate::table::{Align, column_width, pad};
 
@@ -80,8 +80,7 @@ impl<'a> Sets<'a> {
         let how = witness.map(|witness| {
             let others = witness.routes.iter().flatten().skip(1).map(|&route| label(&model.routes[route].name.text));
             let also = Some(others.collect::<Vec<_>>().join(", ")).filter(|others| !others.is_empty());
-            circumstances(model, witness.route, &witness.matters)
-                + &also.map(|others| format!("; also by {others}")).unwrap_or_default()
+            super::how(model, witness) + &also.map(|others| format!("; also by {others}")).unwrap_or_default()
         });
         match (self.request.kind, first_member, how) {
             (Kind::Blockers, None, _) => "nobody can realise it in the first place".to_owned(),

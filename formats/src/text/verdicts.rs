@@ -1,7 +1,7 @@
 //! Verdicts as text.
 
 use authlens_api::resolved::{Counterexample, Decision, Verdict};
-use authlens_api::words::{Premises, actor_label, counted, grouped, label, one_line};
+use authlens_api::words::{Premises, actor_label, counted, grouped, label, one_line, runs};
 use authlens_grammar::model::{ActorId, AssertionId, Claim, ConfigId, Value, VariableId};
 use authlens_grammar::{Model, printable};
 
@@ -98,7 +98,7 @@ impl<'a> Verdicts<'a> {
             return text;
         }
         text += &self.first_line(decision.assertion, color(paint, &pad(word, VERDICT_WIDTH, Align::Left)), "");
-        if decision.verdict.is_some() {
+        if decision.verdict.is_some() || decision.depth.is_some() {
             text.extend(
                 detail(model, decision, paint).lines().map(|line| format!("{indent}{:VERDICT_WIDTH$}{line}\n", "")),
             );
@@ -255,7 +255,10 @@ fn detail(model: &Model, decision: &Decision, paint: Paint) -> String {
             text.extend(violations.map(|found| format!("  {}\n", counterexample(model, found, claim))));
             text
         }
-        None => "a budget ran out before it was decided".to_owned(),
+        None => {
+            let depth = decision.depth.map(|depth| format!("; {}", runs::depth(depth))).unwrap_or_default();
+            format!("a budget ran out before it was decided{depth}")
+        }
     }
 }
 
@@ -281,7 +284,8 @@ fn counterexample(model: &Model, found: &Counterexample, claim: Claim) -> String
         (Claim::Survives(_), true) => format!("even with nobody missing, {outcome} cannot be realised"),
         (Claim::Survives(_), false) => format!("without {members}, the rest cannot realise {outcome}"),
     };
-    format!("{finding} {}", circumstances(model, found.route, &found.matters)).trim_end().to_owned()
+    let finding = format!("{finding} {}", circumstances(model, found.route, &found.matters));
+    format!("{} {}", finding.trim_end(), runs::summary(model, &found.runs)).trim_end().to_owned()
 }
 
 pub(crate) fn members(model: &Model, members: &[ActorId]) -> String {

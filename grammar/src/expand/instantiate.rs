@@ -113,7 +113,9 @@ impl<'i> Instantiation<'i> {
             },
             ExprKind::Member(_, keys) => keys.iter_mut().try_for_each(|key| self.key(key))?,
             ExprKind::Call(_, arguments) => self.arguments(arguments)?,
-            ExprKind::Not(operand) => self.exprs([operand])?,
+            ExprKind::Not(operand) | ExprKind::Eventually(operand) | ExprKind::Unopposed(operand) => {
+                self.exprs([operand])?
+            }
             // An equality of sets is known by the two sets that its halves share.
             ExprKind::And(halves) if let Some((a, b)) = self.model.equal_sets(halves) => {
                 let (a, b, span) = (self.set(a)?, self.set(b)?, self.model.exprs[halves[0]].span);

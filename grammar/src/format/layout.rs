@@ -28,6 +28,7 @@ pub(super) fn declaration<'t>(pieces: &Pieces<'t>, page: &mut Page<'t>) {
     let joint = match pieces.kind {
         DeclKind::Variable { .. } | DeclKind::Assert { .. } => Token::Colon,
         DeclKind::Control { .. } => Token::By,
+        DeclKind::Action { .. } => return layout.action(whole),
         _ => Token::Assign,
     };
     layout.joined(whole, joint, Room { level: 1, reserved: 0 });
@@ -51,6 +52,18 @@ struct Layout<'a, 't> {
 }
 
 impl<'a> Layout<'a, '_> {
+    /// Its effects open on the line that the rest ends on, if that is its first. Else `then` starts a line.
+    fn action(&mut self, range: Range<usize>) {
+        let room = Room { level: 1, reserved: 0 };
+        let Some(then) = self.find(range.clone(), Token::Then).next() else { return self.part(range, room) };
+        if self.fits(range.start..then + 2, 0) {
+            return self.in_a_row(range, room);
+        }
+        self.joined(range.start..then, Token::Assign, room);
+        self.break_before(then, room.level);
+        self.in_a_row(then..range.end, room);
+    }
+
     /// A head and a body, as in `stage s = e` and `c => e`.
     fn joined(&mut self, range: Range<usize>, joint: Token, room: Room) {
         let Some(at) = self.find(range.clone(), joint).next() else { return self.part(range, room) };
@@ -134,7 +147,8 @@ impl<'a> Layout<'a, '_> {
                 self.part(inside, Room { level, reserved: 0 });
             }
             bracket => {
-                let is_filled = bracket != Some(Bracket::Arms) && self.is_plain(opening + 1..closing);
+                let is_filled =
+                    !matches!(bracket, Some(Bracket::Arms | Bracket::Effects)) && self.is_plain(opening + 1..closing);
                 let mut start = inside.start;
                 for end in self.find(inside.clone(), Token::Comma).chain([closing]) {
                     if start == inside.start || !(is_filled && self.fits(start..end, 1)) {

@@ -24,7 +24,8 @@ pub(super) enum Bracket {
     List,
     Assignments,
     Arms,
-    /// The body of `some`, or a comprehension.
+    Effects,
+    /// The body of `some`, `eventually` or `unopposed`, or a comprehension.
     Body,
     Grouping,
     Index,
@@ -108,11 +109,14 @@ impl<'t> Pieces<'t> {
             {
                 Bracket::Grouping
             }
+            (OpenParen, _) if self.all.len() >= 2 && self.all[self.all.len() - 2].token == Action => Bracket::Grouping,
             (OpenParen, _) if follows_name => Bracket::List,
             (OpenParen, _) => Bracket::Grouping,
             (OpenBracket, Some(Of)) => Bracket::List,
             (OpenBracket, _) => Bracket::Index,
             (_, Some(Match)) => Bracket::Arms,
+            (_, Some(Then)) => Bracket::Effects,
+            (_, Some(Eventually | Unopposed)) => Bracket::Body,
             _ if is_heading
                 && matches!(self.kind, DeclKind::Config { .. } | DeclKind::Outcome { .. } | DeclKind::Table { .. }) =>
             {

@@ -8,6 +8,9 @@ impl Reader<'_> {
     pub(super) fn holds(&mut self, expr: ExprId, locals: &[Bound]) -> Result<bool, Unfinished> {
         self.tick(1)?;
         let model = self.model;
+        if let Some(exact) = self.exact {
+            return exact.reader(model, self.tick).holds(expr, locals);
+        }
         nested(|| match &model.exprs[expr].kind {
             ExprKind::Constant(value) => Ok(*value),
             ExprKind::Not(operand) => Ok(!self.holds(*operand, locals)?),
@@ -47,7 +50,13 @@ impl Reader<'_> {
             ExprKind::Actor(_) | ExprKind::Bare(_) | ExprKind::Outcome(_) | ExprKind::Member(..) => {
                 unreachable!("a condition names someone who acts")
             }
-            ExprKind::Any(_) | ExprKind::All(_) | ExprKind::Some(..) => unreachable!("a condition asks someone to act"),
+            ExprKind::Any(_)
+            | ExprKind::All(_)
+            | ExprKind::Some(..)
+            | ExprKind::Eventually(_)
+            | ExprKind::Unopposed(_) => {
+                unreachable!("a condition asks someone to act")
+            }
         })
     }
 

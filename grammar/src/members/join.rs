@@ -150,9 +150,14 @@ fn too_many(binders: &Binders) -> Unfinished {
 impl Reader<'_> {
     /// Those of binders that read no other local, end to end and in declaration order.
     pub fn bindings(&mut self, binders: BindersId) -> Result<Vec<u32>, Unfinished> {
-        let mut found = Vec::new();
-        self.each_binding(binders, Vec::new(), None, &mut |_, locals| {
-            found.extend(locals.iter().map(|bound| match bound {
+        self.bindings_under(binders, &[])
+    }
+
+    /// [`Self::bindings`], given the locals around the binders.
+    pub fn bindings_under(&mut self, binders: BindersId, outer: &[Bound]) -> Result<Vec<u32>, Unfinished> {
+        let (mut found, first) = (Vec::new(), self.model.binders[binders].first.0 as usize);
+        self.each_binding(binders, outer.to_vec(), None, &mut |_, locals| {
+            found.extend(locals[first..].iter().map(|bound| match bound {
                 Bound::Set(member) => member.ranges()[0].start,
                 Bound::Value(row) => *row as u32,
             }));

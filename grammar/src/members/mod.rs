@@ -5,6 +5,7 @@ mod cells;
 mod condition;
 mod derivation;
 mod join;
+mod possible;
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -84,11 +85,15 @@ pub struct Membership {
     /// A group with its arguments, or a comprehension with the locals that it reads.
     derived: Mutex<HashMap<(Piece, Vec<Bound>), ActorSet>>,
     indexes: Mutex<HashMap<(TableId, Vec<usize>), RowIndex>>,
+    /// With all in each var group who may ever be in it.
+    fullest: OnceLock<Box<Membership>>,
 }
 
 /// Evaluates sets, cells and binders.
 pub struct Reader<'r> {
     known: &'r Membership,
+    /// If set, `known` has the fullest var groups, and a varying set gets all who may ever be in it.
+    exact: Option<&'r Membership>,
     model: &'r Model,
     /// Is told of each few steps of work, and says whether to go on.
     tick: &'r mut dyn FnMut(usize) -> bool,
@@ -112,6 +117,22 @@ impl Membership {
             groups: vec![OnceLock::new(); model.groups.len()],
             derived: Mutex::default(),
             indexes: Mutex::default(),
+            fullest: OnceLock::new(),
+        }
+    }
+
+    /// The same tables, with these members in some var groups.
+    pub fn in_store(&self, groups: impl IntoIterator<Item = (GroupId, ActorSet)>) -> Self {
+        let (derived, indexes, fullest) = Default::default();
+        let mut known = vec![OnceLock::new(); self.groups.len()];
+        groups.into_iter().for_each(|(group, members)| known[group.index()] = members.into());
+        Membership {
+            everyone: self.everyone.clone(),
+            deleted: self.deleted.clone(),
+            groups: known,
+            derived,
+            indexes,
+            fullest,
         }
     }
 
@@ -124,7 +145,7 @@ impl Membership {
     }
 
     pub fn reader<'r>(&'r self, model: &'r Model, tick: &'r mut dyn FnMut(usize) -> bool) -> Reader<'r> {
-        Reader { known: self, model, tick }
+        Reader { known: self, exact: None, model, tick }
     }
 }
 
@@ -144,6 +165,9 @@ impl Reader<'_> {
     }
 
     pub fn set<V: Known>(&mut self, set: SetId, locals: &[Bound<V>]) -> Result<ActorSet, Unfinished> {
+        if let Some(exact) = self.exact.filter(|_| !self.model.is_varying(set)) {
+            return exact.reader(self.model, self.tick).set(set, locals);
+        }
         let members = match &self.model.sets[set].kind {
             SetKind::Everyone => return Ok(self.known.everyone.clone()),
             SetKind::Local(local) => return Ok(local_set(locals, *local)),
@@ -153,7 +177,9 @@ impl Reader<'_> {
             SetKind::Union { .. } => self.union(vec![set], locals)?,
             SetKind::Except(base, others) => nested(|| {
                 let base = self.set(*base, locals)?;
-                Ok::<_, Unfinished>(base.difference(&self.union(others.to_vec(), locals)?))
+                let is_sure = |other: &SetId| self.exact.is_none() || !self.model.is_varying(*other);
+                let others = others.iter().copied().filter(is_sure).collect();
+                Ok::<_, Unfinished>(base.difference(&self.union(others, locals)?))
             })?,
             SetKind::Within(base, others) => nested(|| {
                 let base = self.set(*base, locals)?;

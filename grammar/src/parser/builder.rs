@@ -56,6 +56,7 @@ pub(crate) struct Builder<'a> {
     pub(crate) assigns: ListBuilder<'a, Assign>,
     pub(crate) items: ListBuilder<'a, Item>,
     pub(crate) arms: ListBuilder<'a, Arm>,
+    pub(crate) effects: ListBuilder<'a, Effect>,
 }
 
 impl<'a> Builder<'a> {
@@ -77,6 +78,7 @@ impl<'a> Builder<'a> {
             assigns: ListBuilder::new(&mut tree.assigns),
             items: ListBuilder::new(&mut tree.items),
             arms: ListBuilder::new(&mut tree.arms),
+            effects: ListBuilder::new(&mut tree.effects),
         }
     }
 

@@ -6,9 +6,9 @@ use crate::lexer::{Lexeme, Lexer, Token};
 use crate::source::{FileId, Span};
 
 #[rustfmt::skip]
-const DECLARATIONS: [&str; 16] = [
+const DECLARATIONS: [&str; 19] = [
     "principal", "role", "group", "setting", "state", "attribute", "config", "admit", "condition", "stage", "route",
-    "outcome", "control", "assert", "table", "import",
+    "outcome", "control", "assert", "table", "import", "var", "action", "routine",
 ];
 
 pub(super) struct Unexpected<'a> {
@@ -40,9 +40,11 @@ impl<'a> Unexpected<'a> {
                 _ if lexeme.1.closes() => drop(open.pop()),
                 Token::Admit | Token::When | Token::By | Token::Needs => is_in_expression = true,
                 Token::Assign if open.is_empty() => {
-                    use Token::{Condition, Outcome, Route, Stage};
-                    is_in_expression = matches!(first, Some((_, Stage | Condition | Route | Outcome, _)));
+                    use Token::{Action, Condition, Outcome, Route, Routine, Stage};
+                    is_in_expression =
+                        matches!(first, Some((_, Stage | Condition | Route | Outcome | Action | Routine, _)));
                 }
+                Token::Then => is_in_expression = false,
                 _ => {}
             }
             first = first.or(Some(lexeme));
@@ -209,6 +211,9 @@ impl<'a> Unexpected<'a> {
             Token::Assign if declaration == Some(Token::State) => {
                 "a state has no default: narrow it with `admit`, or make it a `setting`"
             }
+            Token::Assign if declaration == Some(Token::Var) && self.expects(":") => {
+                "a var has a type, as in `var done: bool = false`; a set is `var group owners = {alice}`"
+            }
             Token::Equal | Token::Colon if self.expects("=") => "write `=`",
             Token::Not if next == Some(Token::In) => "write `not x in s`",
             Token::Int if self.expects("bool") => "a variable needs a range, such as `0..1000`",
@@ -260,6 +265,8 @@ impl<'a> Unexpected<'a> {
                 Token::Stage => "stage approval(maker) = any manager except maker",
                 Token::Route => "route counter when not outage = alice and any teller",
                 Token::Outcome => "outcome wire weight 2 { amount = 500 } = alice and any teller",
+                Token::Var => "var approved: bool = false",
+                Token::Action | Token::Routine => "action push(d in dev) when not locked = d then { pushers += d }",
                 Token::Control => "control bot by alice or bob",
                 Token::Assert => "assert four_eyes: wire needs 2 of everyone",
                 _ => return None,

@@ -48,7 +48,9 @@ impl Nesting {
                 level.implications += 1;
                 level.depth = level.implications;
             }
-            Token::Comma | Token::Arrow | Token::Assign | Token::When => *level = Level::at(level.bracket),
+            Token::Comma | Token::Arrow | Token::Assign | Token::When | Token::Then => {
+                *level = Level::at(level.bracket)
+            }
             _ if token.starts_declaration() => *level = Level::at(level.bracket),
             _ => {}
         }

@@ -42,7 +42,8 @@ impl<'a> Resolver<'a> {
             mut outcomes,
             mut assertions,
             mut tables,
-        ]: [Cursor; 8] = Default::default();
+            mut actions,
+        ]: [Cursor; 9] = Default::default();
         for &(file, index) in &self.program.order {
             self.enter(file);
             let tree = self.tree;
@@ -88,6 +89,9 @@ impl<'a> Resolver<'a> {
                     });
                 }
                 DeclKind::Control { over, by, binders } => self.control(over, by, binders, self.span(decl.extent)),
+                DeclKind::Action { binders, when, requirement, effects, .. } => {
+                    self.action(actions.next(), binders, [when, requirement], &tree.effects[effects])
+                }
                 DeclKind::Assert { family, claim, .. } => {
                     let id = assertions.next();
                     self.in_family(self.model.assertions[id].family.zip(family), |this| {

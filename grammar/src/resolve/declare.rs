@@ -117,14 +117,17 @@ impl Resolver<'_> {
 
     fn declare(&mut self, decl: ast::Decl, notes: Notes) -> Option<(Ident, Thing)> {
         Some(match decl.kind {
-            DeclKind::Group { name, params, .. } => {
+            DeclKind::Group { name, params, is_var, .. } => {
                 let (params, types) = self.declare_params(&self.tree.params[params]);
                 self.group_param_types.push(types);
                 params.iter().for_each(|param| self.refuse_value_param(param));
-                (
-                    name,
-                    Thing::Group(self.model.groups.push(Group { name: self.name(name, notes), params, set: later() })),
-                )
+                let group = Group { name: self.name(name, notes), params, set: later(), is_var };
+                (name, Thing::Group(self.model.groups.push(group)))
+            }
+            DeclKind::Action { name, is_routine, .. } => {
+                let (binders, when, requirement, effects) = Default::default();
+                let action = Action { name: self.name(name, notes), is_routine, binders, when, requirement, effects };
+                (name, Thing::Action(self.model.actions.push(action)))
             }
             DeclKind::Variable { kind, name, ty, default } => {
                 let id = self.ty(ty);

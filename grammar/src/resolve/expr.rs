@@ -78,7 +78,18 @@ impl Resolver<'_> {
                 ExprKind::Some(set, body)
             }
             Written::Match(arms) => self.arms(&tree.arms[arms]),
+            Written::Eventually(goal) => ExprKind::Eventually(self.enclosed(goal, extent, "this asks for a run")),
+            Written::Unopposed(veto) => {
+                ExprKind::Unopposed(self.enclosed(veto, extent, "this asks that nobody objects"))
+            }
         })
+    }
+
+    /// What an `eventually` or an `unopposed` holds.
+    fn enclosed(&mut self, inner: ast::ExprId, extent: Extent, why: &str) -> ExprId {
+        self.require(extent, why, false);
+        self.model.has_runs_or_vetoes = true;
+        self.expr(inner)
     }
 
     /// A name or an instance on its own.

@@ -4,6 +4,7 @@
 //! can resolve names in any order. A faulty part is reported once and replaced by a placeholder, which
 //! nobody sees: with any error there is no model.
 
+mod actions;
 mod binders;
 mod bodies;
 mod declare;
@@ -32,6 +33,7 @@ use crate::index::Index;
 use crate::lexer::{Lexer, Token};
 use crate::model::{AssertionId, ExprId, Model, SetId};
 use crate::parser::{Goal, intern_spelling, parse};
+use crate::runs;
 use crate::sorts::{Dependencies, Mention, Owner, Place};
 use crate::source::{FileId, MAX_FILE_BYTES, Sources, Span};
 use lookup::Locals;
@@ -125,6 +127,9 @@ fn resolve(program: &Program, extras: &Extras, occurrences: Option<Occurrences>)
     if errors.is_empty() {
         model.unmatched_strings = texts.unmatched(&model);
         expand(&mut model, &keyed_targets, &mut index).unwrap_or_else(|error| errors.report(|| *error));
+    }
+    if errors.is_empty() {
+        runs::judge(&mut model, &mut errors);
     }
     let checked = if errors.is_empty() {
         Ok(model)

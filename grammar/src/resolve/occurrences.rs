@@ -96,7 +96,7 @@ impl Resolver<'_> {
         let (kind, values) = match entry.thing {
             Thing::Variable(id) => (Kind::Variable, values(&self.model.variables[id].ty)),
             Thing::Class(_) | Thing::Group(_) | Thing::Table(_) => (Kind::Actors, Vec::new()),
-            Thing::Condition(_) | Thing::Stage(_) | Thing::Route(_) => (Kind::Rule, Vec::new()),
+            Thing::Condition(_) | Thing::Stage(_) | Thing::Route(_) | Thing::Action(_) => (Kind::Rule, Vec::new()),
             Thing::Config(_) => (Kind::Config, Vec::new()),
             Thing::Outcome(id) => (self.model.outcomes[id].family.map_or(Kind::Outcome(id), Kind::Family), Vec::new()),
             Thing::Assertion(id) => {

@@ -6,7 +6,8 @@ use hashbrown::HashMap;
 
 use super::reach::Reach;
 use crate::model::{
-    AssertionId, ClassId, ConfigId, DefinitionId, GroupId, Model, Name, OutcomeId, RouteId, TableId, VariableId,
+    ActionId, AssertionId, ClassId, ConfigId, DefinitionId, GroupId, Model, Name, OutcomeId, RouteId, TableId,
+    VariableId,
 };
 use crate::name::Symbol;
 use crate::source::FileId;
@@ -24,6 +25,7 @@ pub(super) enum Thing {
     Route(RouteId),
     Config(ConfigId),
     Assertion(AssertionId),
+    Action(ActionId),
 }
 
 impl Thing {
@@ -44,6 +46,7 @@ impl Thing {
             Thing::Route(_) => 6,
             Thing::Config(_) => 7,
             Thing::Assertion(_) => 8,
+            Thing::Action(_) => 9,
         }
     }
 
@@ -58,6 +61,7 @@ impl Thing {
             Thing::Route(id) => &model.routes[id].name,
             Thing::Config(id) => &model.configs[id].name,
             Thing::Assertion(id) => &model.assertions[id].name,
+            Thing::Action(id) => &model.actions[id].name,
         }
     }
 
@@ -72,6 +76,7 @@ impl Thing {
             Thing::Route(id) => &mut model.routes[id].name,
             Thing::Config(id) => &mut model.configs[id].name,
             Thing::Assertion(id) => &mut model.assertions[id].name,
+            Thing::Action(id) => &mut model.actions[id].name,
         }
     }
 }

@@ -47,7 +47,7 @@ impl Resolver<'_> {
     /// Puts its file's stem before each imported name that another of its kind shares. Says if there was one.
     fn qualify(&mut self, namesakes: &[Entry]) -> bool {
         let sound = || namesakes.iter().filter(|entry| !entry.is_broken);
-        let mut counts = [0_u32; 9];
+        let mut counts = [0_u32; 10];
         sound().for_each(|entry| counts[usize::from(entry.thing.kind())] += 1);
         for entry in sound().filter(|entry| entry.file != ROOT && counts[usize::from(entry.thing.kind())] > 1) {
             let stem = Path::new(self.sources.name(entry.file)).file_stem().unwrap_or_default().to_string_lossy();

@@ -97,14 +97,14 @@ impl Resolver<'_> {
 
     fn read(&mut self, operand: Operand, own: TypeId, wanted: TypeId, extent: Extent) -> Option<Fixed> {
         if let Operand::Variable(variable) = operand
-            && self.model.variables[variable].kind == VariableKind::State
+            && matches!(self.model.variables[variable].kind, VariableKind::State | VariableKind::Var)
         {
             return self.fail(|this| {
-                let name = &this.model.variables[variable].name;
-                Diagnostic::error("state-not-fixed", format!("this value must be fixed, but {} is a state", quoted(&name.text)))
+                let (name, noun) = (&this.model.variables[variable].name, this.noun(Thing::Variable(variable)));
+                Diagnostic::error("state-not-fixed", format!("this value must be fixed, but {} is {noun}", quoted(&name.text)))
                     .at(this.span(extent), "varies while the system runs")
                     .at(name.span, "declared here")
-                    .help("use a literal, a setting or an attribute here; a state may stand on the left of a comparison, as in a `match` guard")
+                    .help(format!("use a literal, a setting or an attribute here; {noun} may stand on the left of a comparison, as in a `match` guard"))
             });
         }
         let read = match (self.types.get(own), self.types.get(wanted)) {

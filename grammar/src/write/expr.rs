@@ -23,6 +23,11 @@ pub enum Expr<'a> {
     And(Vec<Expr<'a>>),
     Or(Vec<Expr<'a>>),
     AtLeast(usize, Vec<Expr<'a>>),
+    /// A member, and a set.
+    In(Name<'a>, Name<'a>),
+    Any(Name<'a>),
+    IsNotEmpty(Name<'a>),
+    Eventually(Box<Expr<'a>>),
 }
 
 impl From<bool> for Value<'_> {
@@ -91,6 +96,24 @@ impl<'a> Expr<'a> {
                 out.push_str("not ");
                 operand.write_operand(out);
             }
+            Expr::In(member, set) => {
+                member.write(out);
+                out.push_str(" in ");
+                set.write(out);
+            }
+            Expr::Any(set) => {
+                out.push_str("any ");
+                set.write(out);
+            }
+            Expr::IsNotEmpty(set) => {
+                set.write(out);
+                out.push_str(" != {}");
+            }
+            Expr::Eventually(goal) => {
+                out.push_str("eventually { ");
+                goal.write(out);
+                out.push_str(" }");
+            }
             // The language has no empty list.
             Expr::And(operands) if operands.is_empty() => Value::Bool(true).write(out),
             Expr::Or(operands) if operands.is_empty() => Value::Bool(false).write(out),
@@ -109,7 +132,8 @@ impl<'a> Expr<'a> {
     fn write_operand(&self, out: &mut String) {
         match self {
             Expr::Bool(_) | Expr::Name(_) | Expr::Call(..) => self.write(out),
-            Expr::Not(_) | Expr::AtLeast(..) => nested(|| self.write(out)),
+            Expr::In(..) | Expr::Any(_) | Expr::IsNotEmpty(_) => self.write(out),
+            Expr::Not(_) | Expr::AtLeast(..) | Expr::Eventually(_) => nested(|| self.write(out)),
             Expr::And(_) | Expr::Or(_) => {
                 out.push('(');
                 nested(|| self.write(out));
@@ -127,7 +151,7 @@ impl fmt::Display for Expr<'_> {
     }
 }
 
-fn separated<T>(items: &[T], separator: &str, out: &mut String, write: impl Fn(&T, &mut String)) {
+pub(super) fn separated<T>(items: &[T], separator: &str, out: &mut String, write: impl Fn(&T, &mut String)) {
     for (position, item) in items.iter().enumerate() {
         if position > 0 {
             out.push_str(separator);

@@ -18,6 +18,7 @@ pub use name::Name;
 
 use crate::origin::Origin;
 use crate::printable::is_unprintable;
+use expr::separated;
 
 const INDENT: &str = "    ";
 
@@ -26,6 +27,26 @@ pub enum Declaration<'a> {
     /// A module of the standard library.
     Import(&'static str),
     Principal(Name<'a>),
+    Principals(Vec<Name<'a>>),
+    Group {
+        name: Name<'a>,
+        is_var: bool,
+        members: Vec<Name<'a>>,
+    },
+    /// An action that adds its one parameter to a var group, or removes it.
+    Membership {
+        name: Name<'a>,
+        parameter: Name<'a>,
+        group: Name<'a>,
+        adds: bool,
+        when: Option<Expr<'a>>,
+        requirement: Expr<'a>,
+    },
+    /// An assertion that not even everyone can realise an outcome.
+    Impossible {
+        name: Name<'a>,
+        outcome: Name<'a>,
+    },
     BoolSetting {
         name: Name<'a>,
         default: bool,
@@ -109,6 +130,29 @@ impl Writer {
         match declaration {
             Declaration::Import(module) => self.out.extend(["import \"std/", module, "\""]),
             Declaration::Principal(name) => self.heading("principal ", name, ""),
+            Declaration::Principals(names) => {
+                self.out.push_str("principal ");
+                separated(names, ", ", &mut self.out, Name::write);
+            }
+            Declaration::Group { name, is_var, members } => {
+                self.heading(if *is_var { "var group " } else { "group " }, name, " = {");
+                separated(members, ", ", &mut self.out, Name::write);
+                self.out.push('}');
+            }
+            Declaration::Membership { name, parameter, group, adds, when, requirement } => {
+                self.heading("action ", name, "(");
+                self.heading("", parameter, " in everyone)");
+                for (word, expr) in when.iter().map(|when| (" when ", when)).chain([(" = ", requirement)]) {
+                    self.out.push_str(word);
+                    expr.write(&mut self.out);
+                }
+                self.heading(" then { ", group, if *adds { " += " } else { " -= " });
+                self.heading("", parameter, " }");
+            }
+            Declaration::Impossible { name, outcome } => {
+                self.heading("assert ", name, ": everyone cannot ");
+                outcome.write(&mut self.out);
+            }
             Declaration::BoolSetting { name, default } => {
                 self.heading("setting ", name, ": bool = ");
                 Value::Bool(*default).write(&mut self.out);

@@ -1,11 +1,13 @@
 //! Evidence for verdicts that can be checked without searching.
 //!
 //! A claim that holds has a formula and a DRAT proof that the formula is unsatisfiable. A claim that fails has a
-//! counterexample, which the plain evaluator replays.
+//! counterexample, which the plain evaluator replays. Where runs matter, the formula also says that some invariants
+//! are inductive, and rests on them in the place of the search.
 
-use authlens_grammar::model::{ActorId, AssertionId, OutcomeId, Value, VariableId};
+use authlens_grammar::model::{ActorId, AssertionId, Claim, OutcomeId, Value, VariableId};
 
 pub use crate::check::{Flaw, Part, check_refutation};
+pub use crate::compile::{Assigned, Invariant, InvariantGate};
 pub use crate::sat::Formula;
 
 use super::Analysis;
@@ -16,6 +18,7 @@ use crate::compile::Compiler;
 use crate::error::Error;
 use crate::sat::Alternatives;
 use crate::state::State;
+use crate::syntax::Reach;
 
 /// The version of the map from a model and a claim to a formula.
 ///
@@ -28,6 +31,8 @@ pub struct Refutation {
     pub formula: Formula,
     /// In DRAT's text form.
     pub proof: Vec<u8>,
+    /// One for each `eventually` that the claim reads.
+    pub invariants: Vec<Invariant>,
 }
 
 /// A counterexample as a certificate gives it.
@@ -42,25 +47,50 @@ pub struct Replay {
 }
 
 impl Analysis {
-    /// Proves a claim that is known to hold. The proof has passed the checker.
+    /// An invariant shows that no run exists. So it cannot prove a claim that is true because one does.
+    pub fn can_be_certified(&self, assertion: AssertionId) -> bool {
+        let (model, assertion) = (self.model(), &self.model().assertions[assertion]);
+        let needs_a_run = |reach: Reach| reach.has_eventually(model);
+        match assertion.claim {
+            _ if !model.has_runs_or_vetoes => true,
+            Claim::Cannot(_) => true,
+            Claim::Needs(needed) => !needs_a_run(Reach::new(model, [needed], &[])),
+            Claim::Can(_) | Claim::Survives(_) => {
+                !needs_a_run(Reach::new(model, [], &claim::outcomes(model, assertion)))
+            }
+        }
+    }
+
+    /// Proves a claim that is known to hold, and [can be certified](Self::can_be_certified). The proof has passed
+    /// the checker.
     pub fn refutation(&self, assertion: AssertionId) -> Result<Refutation, Error> {
         let meter = &mut Meter::new(&self.budget);
         let name = &self.model().assertions[assertion].name.text;
-        let cases = self.budget.timed("compile", || self.claim_formula(assertion, meter))?;
+        let invariants = self.budget.timed("compile", || self.invariants(assertion, meter))?;
+        let cases = self.budget.timed("compile", || self.claim_formula(assertion, &invariants, meter))?;
         let (proof, formula) = (self.budget.timed("certify", || cases.refute(meter))?, cases.formula);
         let proof = proof
             .ok_or_else(|| Error::Internal(format!("`{name}` holds, but its certificate's formula is satisfiable")))?;
         self.budget
             .timed("certify", || check_drat(&formula.literals, &proof, meter))?
             .map_err(|flaw| Error::Internal(format!("in the certificate of `{name}`, {flaw}")))?;
-        Ok(Refutation { formula, proof })
+        Ok(Refutation { formula, proof, invariants })
     }
 
     /// Whether `formula` is the one that this scenario gives the claim, and `proof` refutes it.
-    pub fn check_proof(&self, assertion: AssertionId, formula: &[u8], proof: &[u8]) -> Result<Result<(), Flaw>, Error> {
+    pub fn check_proof(
+        &self,
+        assertion: AssertionId,
+        invariants: &[Invariant],
+        formula: &[u8],
+        proof: &[u8],
+    ) -> Result<Result<(), Flaw>, Error> {
+        if !self.can_be_certified(assertion) {
+            return Ok(Err(Flaw::OtherFormula));
+        }
         let meter = &mut Meter::new(&self.budget);
         Ok(match read_formula(formula, meter)? {
-            Ok(literals) if literals == self.claim_formula(assertion, meter)?.formula.literals => {
+            Ok(literals) if literals == self.claim_formula(assertion, invariants, meter)?.formula.literals => {
                 check_drat(&literals, proof, meter)?
             }
             Ok(_) => Err(Flaw::OtherFormula),
@@ -78,6 +108,9 @@ impl Analysis {
     ) -> Result<Result<bool, Flaw>, Error> {
         if let Err(flaw) = check_refutation(formula, proof, &self.budget)? {
             return Ok(Err(flaw));
+        }
+        if !self.can_be_certified(assertion) {
+            return Ok(Err(Flaw::OtherFormula));
         }
         if self.obligation(assertion)?.fails()? {
             return Ok(Ok(false));
@@ -98,15 +131,31 @@ impl Analysis {
         });
         let state = &State::new(replay.state.iter().copied());
         let evidence = Evidence { outcome, state, attributes: &replay.attributes, members: &replay.members };
-        let breaks = is_covered
-            && is_typed
-            && check::breaks(&self.instance, assertion, evidence, &mut Meter::new(&self.budget))?;
+        let breaks =
+            is_covered && is_typed && check::breaks(&*self.finder, assertion, evidence, &mut Meter::new(&self.budget))?;
         Ok(if breaks { Ok(()) } else { Err(Flaw::NoCounterexample) })
     }
 
     /// Compiles afresh, since a shared compiler numbers its nodes by what it was asked before.
-    fn claim_formula(&self, assertion: AssertionId, meter: &mut Meter) -> Result<Alternatives, Error> {
+    fn claim_formula(
+        &self,
+        assertion: AssertionId,
+        invariants: &[Invariant],
+        meter: &mut Meter,
+    ) -> Result<Alternatives, Error> {
         let mut compiler = Compiler::new(self.instance.clone(), meter)?;
-        Ok(GroundClaim::new(&mut compiler, assertion, meter)?.formula(meter)?)
+        compiler.assume_invariants(invariants);
+        let claim = GroundClaim::new(&mut compiler, assertion, meter)?;
+        Ok(claim.formula(compiler.finish_certifying().1, meter)?)
+    }
+
+    fn invariants(&self, assertion: AssertionId, meter: &mut Meter) -> Result<Vec<Invariant>, Error> {
+        if !self.model().has_runs_or_vetoes {
+            return Ok(Vec::new());
+        }
+        let mut compiler = Compiler::new(self.instance.clone(), meter)?;
+        compiler.collect_invariants();
+        GroundClaim::new(&mut compiler, assertion, meter)?;
+        Ok(compiler.finish_certifying().0)
     }
 }

@@ -35,8 +35,8 @@ pub use witness::{Witness, Witnesses};
 pub use worst_state::{WorstState, WorstStateSearch};
 
 use crate::budget::{Budget, Meter};
-use crate::check::Evaluator;
-use crate::compile::Compiler;
+use crate::check::{Evaluator, Situation};
+use crate::compile::{Compiler, RunFinder};
 use crate::error::Error;
 use crate::instance::{ActorSet, Instance, Membership, Scenario, Structure};
 use crate::state::State;
@@ -44,6 +44,7 @@ use crate::validate::validate_under;
 
 pub struct Analysis {
     instance: Arc<Instance>,
+    finder: Arc<RunFinder>,
     budget: Arc<Budget>,
     shared: Arc<Shared>,
     /// Held from this view's first use of the compiler on, since it may remember nodes from then on.
@@ -83,7 +84,13 @@ impl Analyses {
             }),
         };
         *known = Arc::downgrade(&shared);
-        Ok(Analysis { instance, budget, shared, lease: OnceLock::new() })
+        Ok(Analysis {
+            finder: Arc::new(RunFinder::new(instance.clone())),
+            instance,
+            budget,
+            shared,
+            lease: OnceLock::new(),
+        })
     }
 }
 
@@ -103,7 +110,8 @@ impl Analysis {
     /// A view that shares the compiled circuit, and whose questions spend `budget`. Under a limit on held bytes,
     /// that is a renewal of the first budget, which the circuit counts against.
     pub fn with_budget(&self, budget: Arc<Budget>) -> Analysis {
-        Analysis { instance: self.instance.clone(), budget, shared: self.shared.clone(), lease: OnceLock::new() }
+        let (instance, finder) = (self.instance.clone(), self.finder.clone());
+        Analysis { instance, finder, budget, shared: self.shared.clone(), lease: OnceLock::new() }
     }
 
     /// The same scenario, with some rows deleted from the system. Fails as invalid if the model then is.
@@ -112,7 +120,8 @@ impl Analysis {
         validate_under(self.model(), &membership, meter)?;
         let instance = Arc::new(self.instance.with_membership(membership, meter)?);
         let shared = Shared { compiler: Mutex::new(Compiler::new(instance.clone(), meter)?), leases: Mutex::default() };
-        Ok(Analysis { instance, budget: self.budget.clone(), shared: Arc::new(shared), lease: OnceLock::new() })
+        let finder = Arc::new(RunFinder::new(instance.clone()));
+        Ok(Analysis { instance, finder, budget: self.budget.clone(), shared: Arc::new(shared), lease: OnceLock::new() })
     }
 
     pub fn model(&self) -> &Model {
@@ -120,7 +129,11 @@ impl Analysis {
     }
 
     pub fn suffices(&self, outcome: OutcomeId, coalition: &ActorSet) -> Result<bool, Error> {
-        Ok(self.witnesses(outcome, Kind::Coalitions)?.of(&coalition.iter().collect::<Vec<_>>())?.is_some())
+        Ok(self
+            .witnesses(outcome, Kind::Coalitions)?
+            .without_runs()
+            .of(&coalition.iter().collect::<Vec<_>>())?
+            .is_some())
     }
 
     /// Whether the coalition realises the outcome in this one state, which must be admissible for that.
@@ -133,7 +146,7 @@ impl Analysis {
         steps: u64,
     ) -> Result<Option<bool>, Error> {
         Ok(Meter::new(&self.budget).within(steps, |meter| {
-            let mut evaluator = Evaluator::new(&self.instance, state, coalition, meter);
+            let mut evaluator = Evaluator::new(Situation::new(&*self.finder, state, coalition), meter);
             Ok(evaluator.state_is_admissible()? && evaluator.realises(outcome)?)
         })?)
     }

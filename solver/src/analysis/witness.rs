@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use authlens_grammar::model::{ActorId, Model, OutcomeId, RouteId, Value, VariableId};
 
+use super::explain::{Run, runs_relied_on};
 use super::{Analysis, Kind};
 use crate::budget::{Budget, Meter};
+use crate::check::Situation;
 use crate::circuit::{Circuit, Input, Node, Shrinker};
-use crate::compile::Cone;
+use crate::compile::{Cone, RunFinder};
 use crate::constraint::Constraint;
 use crate::decide;
 use crate::error::{Error, Halt};
@@ -23,10 +25,14 @@ pub struct Witness {
     pub matters: Vec<Constraint>,
     /// Every route by which it is enough in some state, if that was asked for.
     pub routes: Option<Vec<RouteId>>,
+    /// A shortest run for each `eventually` that the coalition relies on.
+    pub runs: Vec<Run>,
 }
 
 pub struct Witnesses {
     instance: Arc<Instance>,
+    /// For runs: who finds them, and the outcome with its attributes.
+    runs: Option<(Arc<RunFinder>, OutcomeId, Vec<(VariableId, Value)>)>,
     budget: Arc<Budget>,
     kind: Kind,
     base: State,
@@ -59,8 +65,10 @@ impl Analysis {
             let any_route = cone.circuit.or(cone.roots.iter().copied());
             (routes, cone.roots) = (vec![None], vec![cone.blocking(any_route, &mut meter)?]);
         }
+        let has_runs = kind != Kind::WorstStateBlockers && self.model().has_runs_or_vetoes;
         Ok(Witnesses {
             instance: self.instance.clone(),
+            runs: has_runs.then(|| (self.finder.clone(), outcome, attributes.to_vec())),
             budget: self.budget.clone(),
             kind,
             base: compiler.base_state(),
@@ -79,6 +87,12 @@ impl Witnesses {
         Witnesses { assumed, ..self }
     }
 
+    /// For those who only ask whether a coalition is enough.
+    #[must_use]
+    pub(super) fn without_runs(self) -> Self {
+        Witnesses { runs: None, ..self }
+    }
+
     #[must_use]
     pub fn with_all_routes(self, finds_all_routes: bool) -> Self {
         Witnesses { finds_all_routes, ..self }
@@ -90,7 +104,14 @@ impl Witnesses {
     pub fn of(&self, set: &[ActorId]) -> Result<Option<Witness>, Error> {
         let named: ActorSet = set.iter().skip(usize::from(self.kind == Kind::Blockers)).copied().collect();
         let is_in = |actor| named.contains(actor) == (self.kind != Kind::Blockers) || self.assumed.contains(actor);
-        Ok(self.find(is_in, &mut Meter::new(&self.budget))?)
+        let meter = &mut Meter::new(&self.budget);
+        let mut found = self.find(is_in, meter)?;
+        if let Some((witness, (finder, outcome, attributes))) = found.as_mut().zip(self.runs.as_ref()) {
+            let coalition = self.instance.everyone().iter().filter(|&actor| is_in(actor)).collect();
+            let situation = Situation::new(&**finder, &witness.state, &coalition).varying(attributes);
+            witness.runs = runs_relied_on(situation, *outcome, meter)?;
+        }
+        Ok(found)
     }
 
     fn find(&self, is_in: impl Fn(ActorId) -> bool, meter: &mut Meter) -> Result<Option<Witness>, Halt> {
@@ -114,6 +135,7 @@ impl Witnesses {
                     route,
                     matters,
                     routes: self.finds_all_routes.then(|| Vec::from_iter(route)),
+                    runs: Vec::new(),
                 });
                 if !self.finds_all_routes {
                     break;

@@ -48,6 +48,7 @@ pub struct Budget {
     threads: OnceLock<usize>,
     cancel: Cancel,
     stopped: OnceLock<Stopped>,
+    run_depth: OnceLock<u64>,
     next_memory_check: AtomicU64,
     steps: AtomicU64,
     stats: Option<Stats>,
@@ -65,6 +66,7 @@ impl Budget {
             threads: threads.map_or_else(OnceLock::new, |threads| OnceLock::from(threads.clamp(1, 256))),
             cancel: Cancel::default(),
             stopped: OnceLock::new(),
+            run_depth: OnceLock::new(),
             next_memory_check: AtomicU64::new(if memory.is_some() { 0 } else { MICROS_BETWEEN_MEMORY_CHECKS }),
             steps: AtomicU64::new(0),
             stats: None,
@@ -119,6 +121,15 @@ impl Budget {
     /// The work done so far, on all threads.
     pub fn steps(&self) -> u64 {
         self.steps.load(Relaxed)
+    }
+
+    /// If it ran out in a search for runs: how many steps deep that search had gone.
+    pub fn run_depth(&self) -> Option<u64> {
+        self.run_depth.get().copied()
+    }
+
+    pub(crate) fn ended_search_at(&self, depth: u64) {
+        self.run_depth.get_or_init(|| depth);
     }
 
     pub fn check(&self) -> Result<(), Stopped> {

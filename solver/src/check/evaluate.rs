@@ -2,16 +2,18 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+use std::sync::Arc;
+
 use authlens_grammar::model::{
-    ActorId, Argument, ExprId, ExprKind, Fixed, Model, Operand, OutcomeId, SetId, Term, Value, VariableId,
+    ActorId, Argument, ExprId, ExprKind, Fixed, Model, Operand, OutcomeId, SetId, Term, Value,
 };
 use hashbrown::{HashMap, HashSet};
 
-use super::scope::{Fact, Request, Scope, Valuation};
+use super::runs::Replayed;
+use super::scope::{Fact, Request, Scope, Situation};
 use crate::budget::Meter;
 use crate::error::Halt;
 use crate::instance::{ActorSet, Bound, Instance, local_actor, local_value};
-use crate::state::State;
 
 /// Picks, among the acting members of a `some`, those to try.
 type Choices<'e> = Box<dyn Fn(&ActorSet, &Scope) -> Vec<ActorId> + 'e>;
@@ -19,8 +21,9 @@ type Choices<'e> = Box<dyn Fn(&ActorSet, &Scope) -> Vec<ActorId> + 'e>;
 pub(crate) struct Evaluator<'e, 'b> {
     instance: &'e Instance,
     model: &'e Model,
-    values: Valuation<'e>,
-    coalition: &'e ActorSet,
+    pub(crate) situation: Situation<'e>,
+    /// The run that each goal has, if any.
+    pub(super) runs: HashMap<(ExprId, Scope), Option<Arc<Replayed>>>,
     meter: &'e mut Meter<'b>,
     /// Each fact that holds, and how many were known before it. It rests on those alone.
     derived: HashMap<Fact, usize>,
@@ -35,17 +38,13 @@ pub(crate) struct Evaluator<'e, 'b> {
 }
 
 impl<'e, 'b> Evaluator<'e, 'b> {
-    pub(crate) fn new(
-        instance: &'e Instance,
-        state: &'e State,
-        coalition: &'e ActorSet,
-        meter: &'e mut Meter<'b>,
-    ) -> Self {
+    pub(crate) fn new(situation: Situation<'e>, meter: &'e mut Meter<'b>) -> Self {
+        let instance = situation.values.instance;
         Evaluator {
             instance,
             model: instance.model(),
-            values: Valuation { instance, state, varied: &[] },
-            coalition,
+            situation,
+            runs: HashMap::new(),
             meter,
             derived: HashMap::new(),
             tried: HashSet::new(),
@@ -60,13 +59,8 @@ impl<'e, 'b> Evaluator<'e, 'b> {
         Evaluator { choices: Some(Box::new(choices)), ..self }
     }
 
-    /// Gives these attributes to the outcome that is asked about. An outcome that it names keeps its own.
-    pub(crate) fn varying(self, varied: &'e [(VariableId, Value)]) -> Self {
-        Evaluator { values: Valuation { varied, ..self.values }, ..self }
-    }
-
     pub(crate) fn request(&self, outcome: OutcomeId) -> Request {
-        Request { outcome, is_varied: !self.values.varied.is_empty() }
+        Request { outcome, is_varied: !self.situation.values.varied.is_empty() }
     }
 
     pub(crate) fn meter(&mut self) -> &mut Meter<'b> {
@@ -238,12 +232,14 @@ impl<'e, 'b> Evaluator<'e, 'b> {
                 }
                 false
             }
+            ExprKind::Eventually(goal) => self.run_to(*goal, scope)?.is_some(),
+            ExprKind::Unopposed(veto) => !self.is_opposed(*veto, scope)?,
         })
     }
 
     fn read(&self, operand: Operand, scope: &Scope) -> Value {
         match operand {
-            Operand::Variable(variable) => self.values.of(variable, scope.context),
+            Operand::Variable(variable) => self.situation.values.of(variable, scope.context),
             Operand::Cell(cell) => self.instance.cell(cell, &scope.locals),
             Operand::Param(local) => *local_value(&scope.locals, local),
         }
@@ -275,9 +271,9 @@ impl<'e, 'b> Evaluator<'e, 'b> {
     }
 
     /// A `when` speaks of a whole declaration and a control of a whole set, so between their edges one answer serves.
-    fn acting_among(&mut self, members: &ActorSet, scope: &Scope) -> Result<ActorSet, Halt> {
+    pub(super) fn acting_among(&mut self, members: &ActorSet, scope: &Scope) -> Result<ActorSet, Halt> {
         let instance = self.instance;
-        let taking_part = members.intersection(self.coalition);
+        let taking_part = members.intersection(self.situation.coalition);
         let others = match scope.in_person && members.is(instance.everyone()) {
             true => ActorSet::default(),
             false => members.intersection(instance.controls.controlled()).difference(&taking_part),
@@ -297,7 +293,7 @@ impl<'e, 'b> Evaluator<'e, 'b> {
     fn acts(&mut self, actor: ActorId, scope: &Scope) -> Result<bool, Halt> {
         self.meter.tick(2)?;
         let class = &self.model.classes[self.model.class_of(actor)];
-        let takes_part = !class.is_role && self.coalition.contains(actor);
+        let takes_part = !class.is_role && self.situation.coalition.contains(actor);
         if scope.in_person && !class.is_role {
             return Ok(takes_part);
         }

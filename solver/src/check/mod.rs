@@ -1,7 +1,8 @@
 //! The trusted base: the plain evaluator, which rechecks what the search finds, and the DRAT checker.
 //!
 //! Of [`instance`](crate::instance) it uses membership and the scenario's values. It uses no symmetry, no circuit and
-//! nothing of the compiler or the SAT solver, so that it cannot share a fault with them.
+//! nothing of the compiler or the SAT solver, so that it cannot share a fault with them. It searches for no run: it
+//! replays the one that a [`Guide`] offers, and takes its word only that there is none.
 
 mod dimacs;
 mod drat;
@@ -9,6 +10,7 @@ mod evaluate;
 mod flaw;
 mod propagate;
 mod replay;
+mod runs;
 mod scope;
 
 pub(crate) use dimacs::formula as read_formula;
@@ -17,7 +19,8 @@ pub use drat::check_refutation;
 pub(crate) use evaluate::Evaluator;
 pub use flaw::{Flaw, Part};
 pub(crate) use replay::{Evidence, breaks};
-pub(crate) use scope::{Fact, Request, Scope, Valuation};
+pub(crate) use runs::{Guide, Quest, Replayed, Taken};
+pub(crate) use scope::{Fact, Request, Scope, Situation, Valuation};
 
 #[cfg(test)]
 mod tests {

@@ -3,10 +3,11 @@
 use authlens_grammar::model::{ActorId, AssertionId, Claim, OutcomeId, Value, VariableId};
 
 use super::evaluate::Evaluator;
-use super::scope::Scope;
+use super::runs::Guide;
+use super::scope::{Scope, Situation};
 use crate::budget::Meter;
 use crate::error::Halt;
-use crate::instance::{ActorSet, Instance};
+use crate::instance::ActorSet;
 use crate::state::State;
 
 /// What is said to break a claim.
@@ -20,12 +21,13 @@ pub(crate) struct Evidence<'a> {
 }
 
 pub(crate) fn breaks(
-    instance: &Instance,
+    guide: &dyn Guide,
     assertion: AssertionId,
     evidence: Evidence,
     meter: &mut Meter,
 ) -> Result<bool, Halt> {
     let Evidence { outcome, state, attributes, members } = evidence;
+    let instance = guide.instance();
     let assertion = &instance.model().assertions[assertion];
     let named: ActorSet = members.iter().copied().collect();
     let (coalition, claimed) = match assertion.claim {
@@ -33,7 +35,9 @@ pub(crate) fn breaks(
         Claim::Can(set) | Claim::Cannot(set) => (named, instance.closed_members(set, meter)?),
         Claim::Needs(_) => (named, ActorSet::default()),
     };
-    let mut evaluator = Evaluator::new(instance, state, &coalition, meter).varying(attributes);
+    let situation = Situation::new(guide, state, &coalition).varying(attributes);
+    let has_dropouts = matches!(assertion.claim, Claim::Survives(_));
+    let mut evaluator = Evaluator::new(Situation { has_dropouts, ..situation }, meter);
     let scope = Scope::of(evaluator.request(outcome));
     if !evaluator.state_is_admissible()? || !assertion.when.map_or(Ok(true), |when| evaluator.holds(when, &scope))? {
         return Ok(false);

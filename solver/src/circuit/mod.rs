@@ -3,6 +3,7 @@
 //! Negation stands only on state atoms, so a circuit is monotone in its inputs. A gate's operands are
 //! distinct, ascending, never constant, and older than the gate.
 
+pub(crate) mod fixpoint;
 mod gate;
 mod member;
 mod parents;

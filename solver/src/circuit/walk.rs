@@ -176,6 +176,24 @@ impl<M: Member> Circuit<M> {
         self.rewrite(&self.cone(&[root]), constant).at(root)
     }
 
+    /// [`Self::assign`], for many roots that share nodes. `known` serves one `fix` only.
+    pub(crate) fn assign_remembering(
+        &mut self,
+        root: Node,
+        fix: impl Fn(Input<M>) -> Option<bool>,
+        known: &mut HashMap<Node, Node>,
+    ) -> Node {
+        for node in self.cone_above(&[root], |node| known.contains_key(&node)) {
+            let value = match self.gate(node) {
+                _ if known.contains_key(&node) => continue,
+                Gate::Input(input) => fix(input).map_or(node, Node::constant),
+                _ => self.rebuild(node, &mut self.operands(node).iter().map(|operand| known[operand]).collect()),
+            };
+            known.insert(node, value);
+        }
+        known[&root]
+    }
+
     /// A node like `model` over other operands.
     pub(crate) fn rebuild(&mut self, model: Node, operands: &mut Vec<Node>) -> Node {
         match self.gate(model) {

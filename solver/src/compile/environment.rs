@@ -1,7 +1,7 @@
 //! What the variables stand for while an expression is ground. Every equation's key holds a [`Context`], the number of
 //! one environment, so one circuit can speak of the same stage under several.
 //!
-//! An environment gives the attributes, and the side that is read. The two sides differ only where `fix` has
+//! An environment gives the attributes, the [`Moment`], and the side that is read. The two sides differ only where `fix` has
 //! [`Changes`]: the system then sees each changed setting as a constant or as free, while a claim's own words keep the
 //! scenario's values, so that no change can pass by weakening the claim.
 
@@ -12,6 +12,7 @@ use authlens_grammar::members::Known;
 use authlens_grammar::model::{OutcomeId, Value, VariableId, VariableKind};
 use hashbrown::HashMap;
 
+use super::runs::GuardedSet;
 use super::vary::Variation;
 use crate::instance::Instance;
 use crate::syntax::Side;
@@ -31,6 +32,8 @@ pub(crate) enum Quantity {
     Free(VariableId),
     /// A free setting. If it was read into another named type, the table gives that value for each of its own.
     Setting(VariableId, Option<Arc<[Value]>>),
+    /// No value, but a set argument whose members the store decides.
+    Members(Arc<GuardedSet>),
 }
 
 impl Known for Quantity {
@@ -57,12 +60,24 @@ impl Change {
     }
 }
 
+/// The store and the party that an expression is read for. It stays the same through the outcomes that one names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Moment {
+    /// Inside an `eventually` the store is free, and actions are read under this context. Elsewhere it is the initial one.
+    pub(super) run: Option<Context>,
+    /// Inside an `unopposed`, the members are the opponents.
+    pub(super) is_opposing: bool,
+    /// Those outside the coalition oppose nothing, and take no routine step.
+    pub(super) has_dropouts: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 struct Environment {
     /// The attributes that are given a value, sorted. None of them is varied.
     attributes: Vec<(VariableId, Value)>,
     variation: Option<VariationId>,
     side: Side,
+    moment: Moment,
 }
 
 /// Outcomes with the same attributes get the same context, and so share their stages.
@@ -137,6 +152,23 @@ impl Environments {
         self.intern(Environment { side, ..self.get(context).clone() })
     }
 
+    pub(super) fn moment(&self, context: Context) -> Moment {
+        self.get(context).moment
+    }
+
+    /// `context`, at another moment.
+    pub(super) fn at(&mut self, context: Context, moment: Moment) -> Context {
+        if self.moment(context) == moment {
+            return context;
+        }
+        self.intern(Environment { moment, ..self.get(context).clone() })
+    }
+
+    /// `context`, at the moment of `other`.
+    pub(super) fn along_with(&mut self, context: Context, other: Context) -> Context {
+        self.at(context, self.moment(other))
+    }
+
     pub(super) fn add_variation(&mut self, variation: Variation) -> VariationId {
         let known = self.variations.iter().position(|other| *other == variation);
         VariationId(known.unwrap_or_else(|| {
@@ -152,6 +184,7 @@ impl Environments {
     pub(super) fn read(&self, instance: &Instance, context: Context, variable: VariableId) -> Quantity {
         match instance.model().variables[variable].kind {
             VariableKind::State => Quantity::Free(variable),
+            VariableKind::Var => Quantity::Known(instance.value(variable, None)),
             VariableKind::Setting => match (self.get(context).side, self.changes.get(&variable)) {
                 (Side::System, Some(Change::To(value))) => Quantity::Known(*value),
                 (Side::System, Some(Change::Among(_))) => Quantity::Setting(variable, None),

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use super::environment::{Context, Quantity};
 use super::inputs::EquationId;
 use crate::budget::Reservation;
-use crate::circuit::Node;
+use crate::circuit::fixpoint;
 use crate::instance::{ActorSet, Bound};
 
 /// All that an expression's meaning depends on, besides the scenario.
@@ -42,23 +42,15 @@ pub(super) enum Unknown {
 #[derive(Default)]
 pub(super) struct Equations {
     pub(super) numbers: HashMap<Unknown, EquationId>,
-    /// The right sides, by number. One that is missing is being ground, or waits in `deferred`; until
-    /// then a pending input stands for it.
-    pub(super) bodies: Vec<Option<Node>>,
+    /// A right side that is missing is being ground, or waits in `deferred`.
+    pub(super) system: fixpoint::Equations,
     pub(super) deferred: Vec<(EquationId, Unknown)>,
-    /// The least solution of each node that reads a pending input, once it is known.
-    pub(super) solved: HashMap<Node, Node>,
     reservation: Reservation,
 }
 
 impl Equations {
     pub(super) fn new(reservation: Reservation) -> Self {
         Equations { reservation, ..Equations::default() }
-    }
-
-    /// Only once grounding is over. A missing right side must not read as false.
-    pub(super) fn body(&self, number: usize) -> Node {
-        self.bodies[number].unwrap_or_else(|| unreachable!("an equation is solved before it is ground"))
     }
 
     pub(super) fn clear(&mut self) {
@@ -68,7 +60,7 @@ impl Equations {
     pub(super) fn count_bytes(&mut self) {
         /// An estimate for a right side and the arguments that its key points to.
         const BYTES_PER_EQUATION: usize = 64;
-        let tables = self.numbers.allocation_size() + self.solved.allocation_size();
-        self.reservation.resize(tables + self.bodies.len() * BYTES_PER_EQUATION);
+        let tables = self.numbers.allocation_size() + self.system.solved.allocation_size();
+        self.reservation.resize(tables + self.system.bodies.len() * BYTES_PER_EQUATION);
     }
 }

@@ -9,7 +9,7 @@ use super::coverage::{Coverage, Hull};
 use super::equations::{Frame, Unknown};
 use super::inputs::EquationId;
 use crate::budget::Meter;
-use crate::circuit::{Input, Node, Numbered};
+use crate::circuit::{Input, Node, Numbered, fixpoint};
 use crate::error::Halt;
 use crate::instance::{ActorSet, Instance, local_actor, local_sets};
 
@@ -34,8 +34,8 @@ impl<'g, 'b> Grounder<'g, 'b> {
         let number = match equations.numbers.get(&unknown) {
             Some(&number) => number,
             None => {
-                let number = EquationId::from_number(equations.bodies.len() as u32);
-                equations.bodies.push(None);
+                let number = EquationId::from_number(equations.system.bodies.len() as u32);
+                equations.system.bodies.push(None);
                 equations.numbers.insert(unknown.clone(), number);
                 // A condition may be negated, so it cannot stay pending.
                 let is_condition = match unknown {
@@ -52,7 +52,7 @@ impl<'g, 'b> Grounder<'g, 'b> {
                 number
             }
         };
-        let body = self.compiler.equations.bodies[number.index()];
+        let body = self.compiler.equations.system.bodies[number.index()];
         Ok(body.unwrap_or_else(|| self.compiler.circuit.input(Input::Pending(number))))
     }
 
@@ -63,13 +63,22 @@ impl<'g, 'b> Grounder<'g, 'b> {
         Ok(())
     }
 
+    /// Grounds and solves something at a moment of its own, whose equations cannot wait for those under way.
+    pub(super) fn apart(&mut self, expr: ExprId, frame: &mut Frame) -> Result<Node, Halt> {
+        let waiting = std::mem::take(&mut self.compiler.equations.deferred);
+        let term = self.expr(expr, frame)?;
+        self.define_deferred()?;
+        self.compiler.equations.deferred = waiting;
+        fixpoint::solve(&mut self.compiler.circuit, &mut self.compiler.equations.system, term, self.meter)
+    }
+
     fn define(&mut self, number: EquationId, unknown: Unknown) -> Result<(), Halt> {
         self.compiler.equations.count_bytes();
         self.meter.tick(8)?;
         self.depth += 1;
         let body = self.right_side(unknown)?;
         self.depth -= 1;
-        self.compiler.equations.bodies[number.index()] = Some(body);
+        self.compiler.equations.system.bodies[number.index()] = Some(body);
         Ok(())
     }
 
@@ -118,10 +127,10 @@ impl<'g, 'b> Grounder<'g, 'b> {
             ExprKind::Constant(value) => Node::constant(*value),
             ExprKind::Actor(actor) => self.acts(*actor, frame)?,
             ExprKind::Bare(local) => self.acts(local_actor(&frame.locals, *local), frame)?,
-            ExprKind::Outcome(outcome) => self.outcome(*outcome)?,
+            ExprKind::Outcome(outcome) => self.outcome(*outcome, frame)?,
             ExprKind::Member(family, keys) => {
                 let outcome = self.instance.outcome(*family, keys, &frame.locals, self.meter)?;
-                self.outcome(outcome)?
+                self.outcome(outcome, frame)?
             }
             ExprKind::Call(definition, arguments) => self.call(*definition, arguments, frame)?,
             ExprKind::Not(operand) => {
@@ -145,6 +154,17 @@ impl<'g, 'b> Grounder<'g, 'b> {
                 let operands = values.iter().map(equal).collect::<Result<Vec<_>, _>>()?;
                 self.compiler.circuit.or(operands)
             }
+            ExprKind::Subset(part, whole) if self.varies(*part, frame) || self.varies(*whole, frame) => {
+                self.stored_subset(*part, *whole, frame)?
+            }
+            ExprKind::Any(set) if self.varies(*set, frame) => {
+                let acting = self.each_acting(*set, frame)?;
+                self.compiler.circuit.or(acting)
+            }
+            ExprKind::All(set) if self.varies(*set, frame) => self.all_acting(*set, frame)?,
+            ExprKind::Some(set, body) if self.may_tell_peers_apart(*set, frame) => {
+                self.each_choice(*set, *body, frame)?
+            }
             ExprKind::Subset(part, whole) => {
                 Node::constant(self.members(*part, frame)?.difference(&self.members(*whole, frame)?).is_empty())
             }
@@ -155,12 +175,15 @@ impl<'g, 'b> Grounder<'g, 'b> {
             }
             ExprKind::Some(set, body) => self.some(*set, *body, frame)?,
             ExprKind::Match(arms) => self.first_match(arms, frame)?,
+            ExprKind::Eventually(goal) => self.eventually(*goal, frame)?,
+            ExprKind::Unopposed(veto) => self.unopposed(*veto, frame)?,
         })
     }
 
-    fn outcome(&mut self, outcome: OutcomeId) -> Result<Node, Halt> {
+    fn outcome(&mut self, outcome: OutcomeId, frame: &Frame) -> Result<Node, Halt> {
         let declared = self.compiler.context(outcome, None);
-        self.unknown(Unknown::Outcome(outcome, declared))
+        let context = self.compiler.environments.along_with(declared, frame.context);
+        self.unknown(Unknown::Outcome(outcome, context))
     }
 
     /// An `and`, which false decides, or an `or`, which true decides.
@@ -177,8 +200,10 @@ impl<'g, 'b> Grounder<'g, 'b> {
     }
 
     fn call(&mut self, definition: DefinitionId, arguments: &[Argument], frame: &Frame) -> Result<Node, Halt> {
-        let locals =
-            self.compiler.bind(arguments, frame.context, &frame.locals, frame.parties.is_some(), self.meter)?;
+        let locals = match self.run(frame.context) {
+            Some(_) => self.bind_in_store(arguments, frame)?,
+            None => self.compiler.bind(arguments, frame.context, &frame.locals, frame.parties.is_some(), self.meter)?,
+        };
         let mut inner = Frame { locals, ..Frame::new(frame.context) };
         if self.model.definitions[definition].is_stage {
             inner.parties.clone_from(&frame.parties);

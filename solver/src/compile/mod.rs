@@ -8,12 +8,12 @@ mod coverage;
 mod environment;
 mod equations;
 mod extreme;
-mod fixpoint;
 mod ground;
 mod inputs;
 mod nearby;
 mod quorum;
 mod rollback;
+mod runs;
 mod values;
 mod vary;
 
@@ -25,16 +25,18 @@ use hashbrown::HashMap;
 pub(crate) use cone::Cone;
 pub(crate) use coverage::{Coverage, Hull};
 pub(crate) use environment::{Change, Changes, Context, Quantity, VariationId};
+pub(crate) use runs::RunFinder;
+pub use runs::{Assigned, Invariant, InvariantGate};
 pub(crate) use vary::{Counts, Reader, Variation};
 
 use crate::budget::{Meter, Reservation};
-use crate::circuit::{Circuit, Node};
+use crate::circuit::{Circuit, Node, fixpoint};
 use crate::error::{Error, Halt};
 use crate::instance::{ActorSet, Instance};
 use crate::state::State;
 use crate::syntax::Side;
 use admissible::Admissible;
-use environment::Environments;
+use environment::{Environments, Moment};
 use equations::{Equations, Frame, Unknown};
 use ground::Grounder;
 
@@ -55,6 +57,7 @@ pub(crate) struct Compiler {
     extreme: Option<Node>,
     environments: Environments,
     prepared: coalition::Prepared,
+    runs: runs::Runs,
 }
 
 impl Compiler {
@@ -73,6 +76,7 @@ impl Compiler {
             members: Vec::new(),
             extreme: None,
             prepared: Default::default(),
+            runs: Default::default(),
             environments: Environments::new(changes),
             instance,
         };
@@ -122,7 +126,7 @@ impl Compiler {
     pub(crate) fn routes_under(&self, context: Context) -> Vec<RouteId> {
         self.instance.routes.open_to(|attribute| match self.environments.read(&self.instance, context, attribute) {
             Quantity::Known(value) => Some(value),
-            Quantity::Free(_) | Quantity::Setting(..) => None,
+            Quantity::Free(_) | Quantity::Setting(..) | Quantity::Members(_) => None,
         })
     }
 
@@ -182,6 +186,12 @@ impl Compiler {
         variation.map_or(declared, |variation| self.environments.varied(declared, variation))
     }
 
+    /// `context`, for a claim in which those outside the coalition have dropped out.
+    pub(crate) fn with_dropouts(&mut self, context: Context) -> Context {
+        let has_dropouts = self.instance.model().has_runs_or_vetoes;
+        self.environments.at(context, Moment { has_dropouts, ..Moment::default() })
+    }
+
     /// The attributes of an outcome, with other values for some of them.
     pub(crate) fn context_with(&mut self, outcome: OutcomeId, attributes: &[(VariableId, Value)]) -> Context {
         let declared = self.environments.declared(&self.instance, outcome);
@@ -200,7 +210,7 @@ impl Compiler {
         let mut grounder = Grounder::new(self, &instance, meter);
         start(&mut grounder)
             .and_then(|term| grounder.define_deferred().map(|()| term))
-            .and_then(|term| fixpoint::solve(&mut self.circuit, &mut self.equations, term, meter))
+            .and_then(|term| fixpoint::solve(&mut self.circuit, &mut self.equations.system, term, meter))
             .inspect_err(|_| self.roll_back(nodes))
     }
 }

@@ -68,12 +68,15 @@ impl Grounder<'_, '_> {
     }
 
     fn principal(&mut self, actor: ActorId) -> Node {
+        if let Some(each) = self.compiler.extreme {
+            return each;
+        }
         if self.compiler.members.is_empty() {
             self.compiler.members = vec![Node::FALSE; self.model.actor_count() as usize];
         }
         let node = &mut self.compiler.members[actor.0 as usize];
         if *node == Node::FALSE {
-            *node = self.compiler.extreme.unwrap_or_else(|| self.compiler.circuit.member(actor));
+            *node = self.compiler.circuit.member(actor);
         }
         *node
     }
@@ -86,7 +89,10 @@ impl Grounder<'_, '_> {
         }
         let present = match instance.is_always_present(actor) {
             true => Node::TRUE,
-            false => self.unknown(Unknown::Present(self.model.class_of(actor), Context::default()))?,
+            false => {
+                let context = self.compiler.environments.along_with(Context::default(), frame.context);
+                self.unknown(Unknown::Present(self.model.class_of(actor), context))?
+            }
         };
         if present == Node::FALSE || !instance.controls.controlled().contains(actor) {
             return Ok((present, Node::FALSE));
@@ -130,6 +136,11 @@ impl Grounder<'_, '_> {
         for item in items.iter().filter(|item| item.weight > 0) {
             match item.term {
                 Term::Expr(expr) => tally.items.push((self.expr(expr, frame)?, item.weight.into())),
+                Term::Each(set) if self.varies(set, frame) => {
+                    tally
+                        .items
+                        .extend(self.each_acting(set, frame)?.into_iter().map(|acts| (acts, item.weight.into())));
+                }
                 Term::Each(set) => {
                     let (members, whole) = (self.members(set, frame)?, self.before_exceptions(set, frame)?);
                     self.count(&mut tally, members, &whole, item.weight.into(), frame)?;
@@ -139,7 +150,7 @@ impl Grounder<'_, '_> {
         match need {
             Quantity::Known(need) => self.total(Tally { need: tally.need + i128::from(need), ..tally }),
             Quantity::Free(count) | Quantity::Setting(count, None) => self.varied_total(&tally, count, frame),
-            Quantity::Setting(_, Some(_)) => unreachable!("a count is a named value"),
+            Quantity::Setting(_, Some(_)) | Quantity::Members(_) => unreachable!("a count is no integer"),
         }
     }
 
@@ -325,6 +336,7 @@ impl Grounder<'_, '_> {
         let others = removed.iter().filter(|set| !is_own(set)).map(|&set| Piece::Set(set));
         let rest = others.chain([Piece::Set(*whole), Piece::Expr(inner)]).collect();
         if candidates.is_empty()
+            || self.varies(set, frame)
             || model.pieces(rest, |piece| !piece.is_named()).any(|piece| piece == Piece::Local(own))
         {
             return Ok(ActorSet::default());

@@ -27,6 +27,7 @@ impl Compiler {
             negations,
             members,
             prepared,
+            runs,
             instance: _,
             permanent_nodes: _,
             admissible: _,
@@ -34,6 +35,7 @@ impl Compiler {
             environments: _,
         } = self;
         equations.clear();
+        runs.forget();
         if nodes < circuit.len() {
             circuit.truncate(nodes);
             (*negations, *prepared) = (HashMap::new(), Default::default());

@@ -29,7 +29,7 @@ impl Compiler {
                 Quantity::Setting(setting, Some(first)) => {
                     Quantity::Setting(setting, Some(first.iter().map(|&value| table[value as usize]).collect()))
                 }
-                Quantity::Free(_) => unreachable!("a named value is varied"),
+                Quantity::Free(_) | Quantity::Members(_) => unreachable!("a named value is varied"),
             },
         }
     }
@@ -39,6 +39,7 @@ impl Compiler {
         match self.fixed(count, context, locals) {
             Quantity::Known(value) => value,
             Quantity::Free(variable) | Quantity::Setting(variable, _) => self.bounds(variable, context).0,
+            Quantity::Members(_) => unreachable!("a count is a set"),
         }
     }
 
@@ -73,13 +74,26 @@ impl Grounder<'_, '_> {
         context: Context,
         locals: &[Bound<Quantity>],
     ) -> Result<Node, Halt> {
-        let (left, right) = (self.compiler.operand(left, context, locals), self.compiler.fixed(right, context, locals));
+        let right = self.compiler.fixed(right, context, locals);
+        if let (Operand::Variable(var), Some(run)) = (left, self.run(context))
+            && self.model.variables[var].kind == VariableKind::Var
+        {
+            return self.stored_comparison(var, comparison, &right, run);
+        }
+        let left = self.compiler.operand(left, context, locals);
         self.compared(&left, comparison, &right, context)
     }
 
-    fn compared(&mut self, left: &Quantity, how: Comparison, right: &Quantity, context: Context) -> Result<Node, Halt> {
-        use Quantity::{Free, Known, Setting};
+    pub(super) fn compared(
+        &mut self,
+        left: &Quantity,
+        how: Comparison,
+        right: &Quantity,
+        context: Context,
+    ) -> Result<Node, Halt> {
+        use Quantity::{Free, Known, Members, Setting};
         Ok(match (left, right) {
+            (Members(_), _) | (_, Members(_)) => unreachable!("a set is compared as a value"),
             (&Known(left), &Known(right)) => Node::constant(how.holds(left, right)),
             (&(Free(left) | Setting(left, None)), &Known(right)) => self.with_constant(left, how, right, context),
             (&Free(left), &Free(right)) => self.with_varied(left, how, right, context)?,

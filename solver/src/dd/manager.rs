@@ -33,6 +33,7 @@ pub(super) enum Op {
     NonSupersets,
     Within,
     PastBlock,
+    Before,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -13,7 +13,7 @@ use hashbrown::HashSet;
 use super::membership::Membership;
 use crate::budget::Meter;
 use crate::error::Halt;
-use crate::syntax::{all_assertions, claim_roots, system_roots};
+use crate::syntax::{all_assertions, claim_roots, system_pieces};
 
 /// Sets such that the tables treat two actors alike if each set holds both or neither.
 pub(super) fn distinctions(
@@ -24,12 +24,15 @@ pub(super) fn distinctions(
     if model.tables.is_empty() && model.families.is_empty() {
         return Ok(Vec::new());
     }
-    let exprs = system_roots(model).chain(all_assertions(model).flat_map(claim_roots)).map(Piece::Expr);
-    let roots = exprs.chain(model.controls.items().iter().map(|control| Piece::Set(control.over))).collect();
+    let claims = all_assertions(model).flat_map(claim_roots).map(Piece::Expr);
+    let roots = system_pieces(model)
+        .chain(claims)
+        .chain(model.controls.items().iter().map(|control| Piece::Set(control.over)))
+        .collect();
     // What is inside a set with known members tells no more than those do.
     let is_known = Cell::new(false);
     let enters = |piece| {
-        let is_derived = matches!(piece, Piece::Set(set) if matches!(model.sets[set].kind, SetKind::Derived(_)));
+        let is_derived = matches!(piece, Piece::Set(set) if matches!(model.sets[set].kind, SetKind::Derived(_)) && !model.is_varying(set));
         is_known.set(is_derived && model.free_locals(piece).is_empty());
         !is_known.get()
     };
@@ -46,6 +49,7 @@ pub(super) fn distinctions(
             Piece::Set(set) => {
                 reads_all |= matches!(model.sets[set].kind, SetKind::Derived(Derived::Comprehension(..)))
             }
+            Piece::Binders(_) => reads_all |= !model.actions.is_empty(),
             Piece::Field(field) => columns.extend(&model.fields[field].columns),
             Piece::Expr(expr) => {
                 if let ExprKind::Member(family, _) = model.exprs[expr].kind {

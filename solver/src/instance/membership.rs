@@ -1,8 +1,10 @@
 //! The members of a model's sets, under a budget.
 
+use std::collections::BTreeMap;
+
 use authlens_grammar::Diagnostic;
 use authlens_grammar::members::{self, ActorSet, Bound, Deleted, Known, Reader, Unfinished, local_set};
-use authlens_grammar::model::{ActorId, Cell, Local, Model, SetId, Value};
+use authlens_grammar::model::{ActorId, Cell, GroupId, Local, Model, SetId, Value};
 
 use crate::budget::{Budget, Meter};
 use crate::error::{Error, Halt};
@@ -29,6 +31,10 @@ impl Membership {
 
     pub(crate) fn without(model: &Model, deleted: Option<Deleted>) -> Self {
         Membership(members::Membership::without(model, deleted))
+    }
+
+    pub(super) fn in_store(&self, groups: &BTreeMap<GroupId, ActorSet>) -> Self {
+        Membership(self.0.in_store(groups.iter().map(|(&group, members)| (group, members.clone()))))
     }
 
     pub(crate) fn everyone(&self) -> &ActorSet {

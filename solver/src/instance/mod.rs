@@ -6,6 +6,7 @@ mod distinctions;
 mod membership;
 mod orbits;
 mod routes;
+mod store;
 
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
@@ -21,6 +22,7 @@ pub(crate) use authlens_grammar::members::{Bound, NO_LOCALS, local_set, local_va
 pub(crate) use controls::Controls;
 pub use membership::read_members;
 pub(crate) use membership::{Membership, local_actor, local_sets};
+pub(crate) use store::Store;
 
 use crate::budget::Meter;
 use crate::error::Halt;
@@ -56,8 +58,10 @@ pub(crate) struct Structure {
 pub(crate) struct Instance {
     structure: Arc<Structure>,
     pub(crate) config: ConfigId,
-    /// The settings that do not have their default, ascending.
+    /// The settings that do not have their default, and the vars that a step has set. Ascending.
     pub(crate) settings: Vec<(VariableId, Value)>,
+    /// During a run: its sets, and the var groups that a step has set.
+    stored: Option<(Membership, Vec<ActorSet>)>,
 }
 
 impl Structure {
@@ -148,7 +152,7 @@ impl Instance {
             assert!(variable.kind == VariableKind::Setting, "`{}` is set, but is no setting", variable.name.text);
             variable.default != Some(value)
         });
-        Instance { structure: structure.clone(), config: scenario.config, settings }
+        Instance { structure: structure.clone(), config: scenario.config, settings, stored: None }
     }
 
     pub(crate) fn model(&self) -> &Model {
@@ -181,7 +185,7 @@ impl Instance {
     pub(crate) fn with_membership(&self, membership: Membership, meter: &mut Meter) -> Result<Self, Halt> {
         let structure =
             Structure::with_membership(membership, self.model.clone(), Some(self.structure.clone()), meter)?;
-        Ok(Instance { structure, config: self.config, settings: self.settings.clone() })
+        Ok(Instance { structure, config: self.config, settings: self.settings.clone(), stored: None })
     }
 
     /// `is_claims`: a claim's own words ask.
@@ -191,11 +195,8 @@ impl Instance {
         meter: &mut Meter,
         read: impl FnOnce(&mut Reader) -> Result<T, Unfinished>,
     ) -> Result<T, Halt> {
-        self.original.as_ref().filter(|_| is_claims).unwrap_or(&self.structure).membership.read(
-            &self.model,
-            meter,
-            read,
-        )
+        let initial = &self.original.as_ref().filter(|_| is_claims).unwrap_or(&self.structure).membership;
+        self.stored.as_ref().map_or(initial, |stored| &stored.0).read(&self.model, meter, read)
     }
 
     pub(crate) fn members_for<V: Known>(

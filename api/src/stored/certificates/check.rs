@@ -10,7 +10,8 @@ use authlens_solver::certificate::ENCODING;
 use authlens_solver::{Scenario, Vacuity};
 use hashbrown::HashMap;
 
-use super::naming::{FORMULA, PROOF, RECORD, Subject};
+use super::invariants;
+use super::naming::{FORMULA, INVARIANTS, PROOF, RECORD, Subject};
 use super::record::{Record, Word, value_text};
 use crate::resolved::finding::{Finding, Status};
 use crate::resolved::{Configured, Directory, Fault, Runner, Selection};
@@ -122,7 +123,9 @@ impl<'a> Checker<'a> {
                 };
                 let (formula, proof) = (read(FORMULA)?, read(PROOF)?);
                 if record.encoding == ENCODING {
-                    (analysis.check_proof(id, formula.as_bytes(), proof.as_bytes()), Status::Holds)
+                    let invariants = self.read(name, INVARIANTS)?.map(|text| invariants::read(model, &text));
+                    let invariants = invariants.transpose().or_else(wrong)?.unwrap_or_default();
+                    (analysis.check_proof(id, &invariants, formula.as_bytes(), proof.as_bytes()), Status::Holds)
                 } else {
                     let holds = analysis.migrate_proof(id, formula.as_bytes(), proof.as_bytes()).map_err(fault)?;
                     finding.migrated_from = holds.is_ok().then_some(record.encoding);

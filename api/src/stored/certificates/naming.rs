@@ -5,7 +5,8 @@ use sha2::{Digest, Sha256};
 pub const RECORD: &str = "json";
 pub const FORMULA: &str = "cnf";
 pub(super) const PROOF: &str = "drat";
-pub const EXTENSIONS: [&str; 3] = [RECORD, FORMULA, PROOF];
+pub const INVARIANTS: &str = "inv";
+pub const EXTENSIONS: [&str; 4] = [RECORD, FORMULA, PROOF, INVARIANTS];
 const TYPED: &str = "claim@";
 const LONGEST_PART: usize = 64;
 

@@ -6,11 +6,12 @@ use authlens_solver::certificate::ENCODING;
 use authlens_solver::{Analysis, Error, Verdict};
 use serde_json::{Map, Value as Json};
 
-use super::naming::{FORMULA, PROOF, RECORD, Subject};
+use super::invariants;
+use super::naming::{FORMULA, INVARIANTS, PROOF, RECORD, Subject};
 use super::record::{Example, Record, VERSION, Word, assignments, value_text};
 use crate::resolved::{Directory, Selection};
 use crate::stored::dimacs;
-use crate::words::spelling;
+use crate::words::{label, spelling};
 
 /// One certificate.
 pub struct Files {
@@ -47,16 +48,18 @@ impl<'a> Certifier<'a> {
         }
     }
 
+    /// `None` for a claim that holds, but whose shape allows no certificate.
     pub fn certify(
         &self,
         analysis: &Analysis,
         config: ConfigId,
         id: AssertionId,
         verdict: &Verdict,
-    ) -> Result<Files, Error> {
+    ) -> Result<Option<Files>, Error> {
         let (model, name) = (self.model, self.file_name(config, id));
         let assertion = &model.assertions[id];
         let (word, counterexample) = match verdict {
+            Verdict::Holds { .. } if !analysis.can_be_certified(id) => return Ok(None),
             Verdict::Holds { .. } => (Word::Holds, None),
             Verdict::Fails(found) => (Word::Fails, Some(Example::new(model, assertion, found))),
         };
@@ -77,11 +80,22 @@ impl<'a> Certifier<'a> {
             let refutation = analysis.refutation(id)?;
             contents.push((FORMULA, dimacs::formula(&refutation.formula, comments(&record)).into_bytes()));
             contents.push((PROOF, refutation.proof));
+            if !refutation.invariants.is_empty() {
+                contents.push((INVARIANTS, invariants::write(model, &refutation.invariants)));
+            }
         }
         let text = serde_json::to_string_pretty(&record).map_err(|error| Error::Internal(error.to_string()))?;
         contents.push((RECORD, (text + "\n").into_bytes()));
-        Ok(Files { name, contents })
+        Ok(Some(Files { name, contents }))
     }
+}
+
+/// Why [`Certifier::certify`] gave none.
+pub fn no_certificate(model: &Model, assertion: AssertionId) -> String {
+    let name = label(&model.assertions[assertion].name.text);
+    format!(
+        "{name} gets no certificate: it holds because some runs exist, and an invariant can only show that none does"
+    )
 }
 
 /// For whoever is handed the formula without its record.

@@ -11,6 +11,7 @@ use hashbrown::HashMap;
 
 use super::{Pair, Side, by_name};
 use crate::circuit::member_kind;
+use crate::compile::RunFinder;
 use crate::instance::Instance;
 
 member_kind! {
@@ -35,6 +36,7 @@ impl Variable {
 
 pub(super) struct Matching {
     pub(super) instances: Pair<Arc<Instance>>,
+    pub(super) finders: Pair<RunFinder>,
     pub(super) variables: BTreeMap<VariableId, Variable>,
     /// The integer attributes that both sides have.
     pub(super) amounts: Vec<Pair<VariableId>>,
@@ -130,7 +132,8 @@ impl Matching {
                 classes.new.insert(new, old);
             }
         }
-        Matching { instances, variables, amounts, old_variables, classes }
+        let finders = Pair::from_fn(|side| RunFinder::new(instances[side].clone()));
+        Matching { instances, finders, variables, amounts, old_variables, classes }
     }
 
     pub(super) fn model(&self, side: Side) -> &Model {

@@ -8,7 +8,7 @@ use super::conditions::{self, Values, literal};
 use super::question::Question;
 use super::{Amount, Pair, Sample, Side};
 use crate::budget::Meter;
-use crate::check::{Evaluator, Scope};
+use crate::check::{Evaluator, Scope, Situation};
 use crate::circuit::{Atom, Circuit, Input, Node, Position, Shrinker};
 use crate::constraint::Constraint;
 use crate::error::{Error, Halt};
@@ -209,7 +209,8 @@ impl Question {
         meter: &mut Meter,
     ) -> Result<Option<bool>, Halt> {
         let varied: Vec<_> = amounts.iter().map(|amount| amount.on(side)).collect();
-        let mut evaluator = Evaluator::new(&self.matching.instances[side], state, coalition, meter).varying(&varied);
+        let mut evaluator =
+            Evaluator::new(Situation::new(&self.matching.finders[side], state, coalition).varying(&varied), meter);
         for &admit in &self.admits[side] {
             if !evaluator.holds(admit, &Scope::default())? {
                 return Ok(None);

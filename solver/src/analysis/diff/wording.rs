@@ -1,5 +1,6 @@
 //! Whether two assertions say the same, with all that they read. The checked models are compared, so layout,
-//! comments and the file that a declaration stands in make no difference. Outcomes and controls are not followed.
+//! comments and the file that a declaration stands in make no difference. Outcomes, controls and actions are not
+//! followed.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
@@ -39,7 +40,8 @@ enum Eases {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part {
     Assertion(Pair<AssertionId>),
-    Definition(Pair<DefinitionId>),
+    /// With whether a veto reads it.
+    Definition(Pair<DefinitionId>, bool),
     Group(Pair<GroupId>, Eases),
     Variable(Pair<VariableId>),
 }
@@ -60,7 +62,8 @@ impl Wording {
         let tables = &Tables::new(models);
         let mut open: VecDeque<Part> = assertions.map(Part::Assertion).collect();
         while let Some(part) = open.pop_front() {
-            let mut walk = Walk { old: models.old, new: models.new, tables, reads: Vec::new(), resized: None };
+            let mut walk =
+                Walk { old: models.old, new: models.new, tables, reads: Vec::new(), resized: None, is_in_veto: false };
             if let Some(cause) = walk.part(part) {
                 causes.push((part, cause));
             } else if let Part::Variable(ids) = part
@@ -108,6 +111,8 @@ struct Walk<'m> {
     tables: &'m Tables<'m>,
     reads: Vec<Part>,
     resized: Option<ClassId>,
+    /// There, what makes a requirement harder to meet eases the claim.
+    is_in_veto: bool,
 }
 
 impl Walk<'_> {
@@ -121,7 +126,8 @@ impl Walk<'_> {
                     && self.claim(old.claim, new.claim);
                 (is_alike, Cause::Claim)
             }
-            Part::Definition(ids) => {
+            Part::Definition(ids, is_in_veto) => {
+                self.is_in_veto = is_in_veto;
                 let (old, new) = (&old.definitions[ids.old], &new.definitions[ids.new]);
                 let is_alike = old.is_stage == new.is_stage
                     && self.each(&old.params, &new.params, |_, old, new| old.ty == new.ty)
@@ -129,11 +135,16 @@ impl Walk<'_> {
                 (is_alike, Cause::Definition(ids.new))
             }
             Part::Group(ids, eases) => {
-                (self.set(old.groups[ids.old].set, new.groups[ids.new].set, eases), Cause::Group(ids.new))
+                let (old, new) = (&old.groups[ids.old], &new.groups[ids.new]);
+                (old.is_var == new.is_var && self.set(old.set, new.set, eases), Cause::Group(ids.new))
             }
             Part::Variable(ids) => {
                 let (old, new) = (&old.variables[ids.old], &new.variables[ids.new]);
-                (old.kind == new.kind && old.ty == new.ty, Cause::Type(ids.new))
+                let is_alike = old.kind == new.kind && old.ty == new.ty;
+                match is_alike && new.kind == VariableKind::Var {
+                    true => (old.default == new.default, Cause::Value(ids.new)),
+                    false => (is_alike, Cause::Type(ids.new)),
+                }
             }
         };
         if is_alike { self.resized.map(Cause::Size) } else { Some(cause) }
@@ -162,13 +173,20 @@ impl Walk<'_> {
             (Is::Outcome(old), Is::Outcome(new)) => self.outcome(*old, *new),
             (&Is::Call(old, ref olds), &Is::Call(new, ref news)) => {
                 let names = [&self.old.definitions[old].name, &self.new.definitions[new].name];
-                self.follow(names, Part::Definition(Pair { old, new })) && self.each(olds, news, Self::argument)
+                self.follow(names, Part::Definition(Pair { old, new }, self.is_in_veto))
+                    && self.each(olds, news, Self::argument)
             }
             (Is::Member(old, olds), Is::Member(new, news)) => {
                 self.old.families[*old].name.text == self.new.families[*new].name.text
                     && self.each(olds, news, Self::key)
             }
-            (Is::Not(old), Is::Not(new)) => self.expr(*old, *new),
+            (Is::Not(old), Is::Not(new)) | (Is::Eventually(old), Is::Eventually(new)) => self.expr(*old, *new),
+            (Is::Unopposed(old), Is::Unopposed(new)) => {
+                let outer = std::mem::replace(&mut self.is_in_veto, true);
+                let is_alike = self.expr(*old, *new);
+                self.is_in_veto = outer;
+                is_alike
+            }
             (Is::And(old), Is::And(new)) | (Is::Or(old), Is::Or(new)) => {
                 self.each(old, new, |this, old, new| this.expr(*old, *new))
             }
@@ -200,6 +218,7 @@ impl Walk<'_> {
             (Is::Constant(_) | Is::Actor(_) | Is::Bare(_) | Is::Outcome(_) | Is::Call(..) | Is::Not(_), _) => false,
             (Is::And(_) | Is::Or(_) | Is::Implies(..) | Is::Compare(..) | Is::OneOf(..) | Is::Subset(..), _) => false,
             (Is::Any(_) | Is::All(_) | Is::Threshold(..) | Is::Some(..) | Is::Match(_) | Is::Member(..), _) => false,
+            (Is::Eventually(_) | Is::Unopposed(_), _) => false,
         }
     }
 
@@ -305,6 +324,7 @@ impl Walk<'_> {
     }
 
     fn set(&mut self, old: SetId, new: SetId, eases: Eases) -> bool {
+        let eases = if self.is_in_veto { Eases::Either } else { eases };
         crate::deeper(|| match (&self.old.sets[old].kind, &self.new.sets[new].kind) {
             // It leaves nobody out, whoever comes or goes.
             (SetKind::Everyone, SetKind::Everyone) => true,

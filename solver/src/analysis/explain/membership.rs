@@ -25,6 +25,8 @@ impl<'e: 'm, 'm> Reasons<'e, 'm, '_> {
                 let mut parts = [first].into_iter().chain(others);
                 return parts.try_for_each(|&part| crate::deeper(|| self.memberships(parent, part, acting, scope)));
             }
+            // The run says who has joined.
+            _ if self.instance.is_in_a_run() && self.model.is_varying(set) => return Ok(()),
             _ => {}
         }
         let (instance, span, holds) = (self.instance, self.model.sets[set].span, self.graph.holds);

@@ -7,17 +7,22 @@ mod actors;
 mod membership;
 mod outline;
 mod reasons;
+mod runs;
 mod step;
 mod symmetry;
 
 use std::collections::BTreeMap;
 
+use authlens_grammar::Diagnostic;
 use authlens_grammar::model::{AssertionId, Claim, OutcomeId, Value, VariableId, VariableKind};
 
+pub(super) use runs::runs_relied_on;
+pub use runs::{Change, Run, RunStep};
 pub use step::{Argument, Detail, Reason, Repeat, Step, Tree};
 
 use super::{Analysis, Counterexample, Kind, Query, Witness};
 use crate::budget::Meter;
+use crate::check::Situation;
 use crate::circuit::Input;
 use crate::error::{Error, Halt, Stopped};
 use crate::instance::ActorSet;
@@ -63,19 +68,18 @@ impl Analysis {
         let named: ActorSet = found.members.iter().copied().collect();
         let coalition = if matches!(claim, Claim::Survives(_)) { self.everyone().difference(&named) } else { named };
         let meter = &mut Meter::new(&self.budget);
-        let outcome = Reasons::new(&self.instance, &found.state, &found.attributes, &coalition, meter)
-            .of_outcome(found.outcome)?;
-        let outcome = outcome.tree(Detail::Brief, meter)?;
+        let situation = self.situation(&found.state, &found.attributes, &coalition);
+        let situation = Situation { has_dropouts: matches!(claim, Claim::Survives(_)), ..situation };
+        let outcome = Reasons::new(situation, meter).of_outcome(found.outcome)?.tree(Detail::Brief, meter)?;
         let Claim::Needs(needed) = claim else { return Ok(Explanation { outcome, unmet: None }) };
-        let unmet = Reasons::new(&self.instance, &found.state, &found.attributes, &coalition, meter)
-            .of_needed(needed, found.outcome)?;
+        let unmet = Reasons::new(situation, meter).of_needed(needed, found.outcome)?;
         Ok(Explanation { outcome, unmet: Some(unmet.tree(Detail::Brief, meter)?) })
     }
 
     /// All the steps by which a counterexample's coalition realises its outcome.
     pub(super) fn realisation(&self, found: &Counterexample) -> Result<Tree, Halt> {
         let (coalition, meter) = (found.members.iter().copied().collect(), &mut Meter::new(&self.budget));
-        let reasons = Reasons::new(&self.instance, &found.state, &found.attributes, &coalition, meter);
+        let reasons = Reasons::new(self.situation(&found.state, &found.attributes, &coalition), meter);
         reasons.of_outcome(found.outcome)?.tree(Detail::Full, meter)
     }
 
@@ -97,7 +101,7 @@ impl Analysis {
             let fits = variable.kind == VariableKind::Attribute && (low..=high).contains(&value);
             assert!(fits, "`{}` is no attribute that can be {value}", variable.name.text);
         }
-        let witnesses = self.witnesses_with(outcome, attributes, Kind::Coalitions)?;
+        let witnesses = self.witnesses_with(outcome, attributes, Kind::Coalitions)?.without_runs();
         let witness = |members: &ActorSet| witnesses.of(&members.iter().collect::<Vec<_>>());
         let account =
             |coalition: Option<&ActorSet>, finding| self.account(outcome, attributes, coalition, finding, detail);
@@ -128,6 +132,15 @@ impl Analysis {
             }
             (result, _) => result,
         }
+    }
+
+    fn situation<'s>(
+        &'s self,
+        state: &'s State,
+        attributes: &'s [(VariableId, Value)],
+        coalition: &'s ActorSet,
+    ) -> Situation<'s> {
+        Situation::new(&*self.finder, state, coalition).varying(attributes)
     }
 
     fn everyone(&self) -> &ActorSet {
@@ -165,14 +178,27 @@ impl Analysis {
         };
         let members = coalition.filter(|_| !matches!(finding, Finding::Unrealisable)).unwrap_or(self.everyone());
         let meter = &mut Meter::new(&self.budget);
-        let graph = Reasons::new(&self.instance, &state, attributes, members, meter).of_outcome(outcome)?;
+        let graph =
+            Reasons::new(self.situation(&state, attributes, members), meter).opening(detail).of_outcome(outcome)?;
         let tree = graph.tree(detail, meter)?;
+        let longest = tree.runs.iter().map(|run| run.steps.len()).max().unwrap_or(0);
+        if let Detail::RunStep(number) = detail
+            && !(1..=longest).contains(&number)
+            && !matches!(finding, Finding::Unfinished(_))
+        {
+            let error = Diagnostic::error("unknown-step", format!("the explanation has no step {number} of a run"));
+            let help = match longest {
+                0 => "only a coalition that realises the outcome by some actions has steps to open".to_owned(),
+                _ => format!("its steps are numbered from 1 to {longest}"),
+            };
+            return Err(Error::Invalid(vec![error.help(help)]));
+        }
         let mut is_confirmed = tree.holds == matches!(finding, Finding::Enough(_));
         let stop = match &finding {
             Finding::Enough(_) => None,
             Finding::Short(added, _) => {
                 let completed = members.union(added);
-                let mut evaluator = symmetry::evaluator(&self.instance, &state, attributes, &completed, meter);
+                let mut evaluator = symmetry::evaluator(self.situation(&state, attributes, &completed), meter);
                 is_confirmed &= evaluator.realises(outcome)?;
                 Some(graph.stop(|fact| evaluator.establishes(fact))?)
             }

@@ -7,10 +7,12 @@ use authlens_grammar::Span;
 use authlens_grammar::model::{ExprId, Value, VariableId};
 use hashbrown::HashSet;
 
+use super::runs::Run;
 use super::step::{Detail, Reason, Repeat, Step, Tree};
 use crate::budget::Meter;
 use crate::check::{Fact, Request, Valuation};
 use crate::error::Halt;
+use crate::instance::ActorSet;
 use crate::syntax::{reached_through, variables};
 
 /// A brief tree shows this many levels at each end of a chain that is over three times as long.
@@ -34,6 +36,8 @@ pub(super) struct Node {
     tests: Vec<ExprId>,
     context: Option<Request>,
     children: Vec<NodeId>,
+    /// For a step that was laid out in another store: its values and its repeat.
+    grafted: Option<(Vec<(VariableId, Value)>, Option<Repeat>)>,
 }
 
 /// A node comes after the parent that added it. Only a fact has other parents too.
@@ -41,6 +45,7 @@ pub(super) struct Graph<'e> {
     values: Valuation<'e>,
     pub(super) holds: bool,
     nodes: Vec<Node>,
+    pub(super) runs: Vec<Run>,
 }
 
 /// A node whose children are being laid out.
@@ -52,13 +57,13 @@ struct Visit {
 
 impl Node {
     fn new(reason: Reason, span: Span) -> Self {
-        Node { reason, fact: None, span, tests: Vec::new(), context: None, children: Vec::new() }
+        Node { reason, fact: None, span, tests: Vec::new(), context: None, children: Vec::new(), grafted: None }
     }
 }
 
 impl<'e> Graph<'e> {
     pub(super) fn new(values: Valuation<'e>) -> Self {
-        Graph { values, holds: false, nodes: vec![Node::new(Reason::Part, Span::default())] }
+        Graph { values, holds: false, nodes: vec![Node::new(Reason::Part, Span::default())], runs: Vec::new() }
     }
 
     pub(super) fn add(&mut self, parent: NodeId, reason: Reason, span: Span) -> NodeId {
@@ -81,6 +86,24 @@ impl<'e> Graph<'e> {
 
     pub(super) fn link(&mut self, parent: NodeId, child: NodeId) {
         self[parent].children.push(child);
+    }
+
+    /// Puts the steps of another tree below `parent`.
+    pub(super) fn graft(&mut self, parent: NodeId, tree: Tree) {
+        let mut path = vec![parent];
+        for Step { depth, reason, span, values, repeat } in tree.steps {
+            path.truncate(depth + 1);
+            let node = self.add(path[depth], reason, span);
+            self[node].grafted = Some((values, repeat));
+            path.push(node);
+        }
+    }
+
+    /// The members of the coalition whom its reasons name.
+    pub(super) fn members(&self) -> ActorSet {
+        let named =
+            self.nodes.iter().filter_map(|node| if let Reason::Members(set) = &node.reason { Some(set) } else { None });
+        ActorSet::from_ranges(named.flat_map(|set| set.ranges().iter().cloned()))
     }
 
     pub(super) fn tree(&self, detail: Detail, meter: &mut Meter) -> Result<Tree, Halt> {
@@ -110,13 +133,15 @@ impl<'e> Graph<'e> {
                 depth += 1;
             }
             let repeat = shown[node.0].filter(|_| !self[node].children.is_empty());
-            steps.push(Step { values: self.values(node, meter)?, repeat, ..self.bare_step(node, depth) });
+            let (values, repeat) =
+                self[node].grafted.clone().map_or_else(|| self.values(node, meter).map(|it| (it, repeat)), Ok)?;
+            steps.push(Step { values, repeat, ..self.bare_step(node, depth) });
             if repeat.is_none() {
                 shown[node.0] = Some(Repeat::Circular);
                 path.push(Visit { node, done: 0, depth: depth + 1 });
             }
         }
-        Ok(Tree { holds: self.holds, steps })
+        Ok(Tree { holds: self.holds, steps, runs: self.runs.clone() })
     }
 
     /// Follows the facts that `would_hold` from the top down. Gives the last stage among them, or without one the

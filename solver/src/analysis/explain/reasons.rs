@@ -9,18 +9,17 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use authlens_grammar::Span;
-use authlens_grammar::model::{ActorId, Arm, ExprId, ExprKind, Item, Model, OutcomeId, SetId, Term, Value, VariableId};
+use authlens_grammar::model::{ActorId, Arm, ExprId, ExprKind, Item, Model, OutcomeId, SetId, Term};
 use hashbrown::HashMap;
 
 use super::outline::{Graph, NodeId};
-use super::step::{Argument, Reason};
+use super::step::{Argument, Detail, Reason};
 use super::symmetry::{evaluator, interchangeable};
 use crate::budget::Meter;
-use crate::check::{Evaluator, Fact, Request, Scope, Valuation};
+use crate::check::{Evaluator, Fact, Request, Scope, Situation};
 use crate::error::Halt;
 use crate::instance::{ActorSet, Bound, Instance, local_set};
 use crate::order::Order;
-use crate::state::State;
 use crate::syntax::{Part, is_condition, parts, variables};
 
 pub(super) struct Reasons<'e, 'm, 'b> {
@@ -29,28 +28,38 @@ pub(super) struct Reasons<'e, 'm, 'b> {
     pub(super) coalition: &'e ActorSet,
     pub(super) evaluator: Evaluator<'m, 'b>,
     pub(super) graph: Graph<'e>,
+    /// The step of each run whose own reasons are shown.
+    pub(super) opened: Option<usize>,
     known: HashMap<Fact, NodeId>,
     open: VecDeque<(NodeId, Fact)>,
 }
 
 impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
-    pub(super) fn new(
-        instance: &'e Instance,
-        state: &'e State,
-        varied: &'e [(VariableId, Value)],
-        coalition: &'e ActorSet,
-        meter: &'m mut Meter<'b>,
-    ) -> Self {
-        let evaluator = evaluator(instance, state, varied, coalition, meter);
+    pub(super) fn new(situation: Situation<'e>, meter: &'m mut Meter<'b>) -> Self {
         Reasons {
-            instance,
-            model: instance.model(),
-            coalition,
-            graph: Graph::new(Valuation::new(instance, state, varied)),
-            evaluator,
+            instance: situation.values.instance,
+            model: situation.values.instance.model(),
+            coalition: situation.coalition,
+            graph: Graph::new(situation.values),
+            evaluator: evaluator(situation, meter),
+            opened: None,
             known: HashMap::new(),
             open: VecDeque::new(),
         }
+    }
+
+    pub(super) fn opening(self, detail: Detail) -> Self {
+        Reasons { opened: if let Detail::RunStep(number) = detail { Some(number) } else { None }, ..self }
+    }
+
+    /// For expressions that all hold.
+    pub(super) fn of_all(mut self, exprs: impl IntoIterator<Item = ExprId>, scope: &Scope) -> Result<Graph<'e>, Halt> {
+        self.graph.holds = true;
+        for expr in exprs {
+            assert!(self.evaluator.holds(expr, scope)?, "what was replayed does not hold");
+            self.expr(NodeId::TOP, expr, scope)?;
+        }
+        self.finish()
     }
 
     pub(super) fn of_outcome(mut self, outcome: OutcomeId) -> Result<Graph<'e>, Halt> {
@@ -155,6 +164,8 @@ impl<'e: 'm, 'm, 'b> Reasons<'e, 'm, 'b> {
             }
             ExprKind::Some(set, body) => self.some(parent, span, *set, *body, scope)?,
             ExprKind::Match(arms) => self.first_match(parent, span, arms, scope)?,
+            ExprKind::Eventually(goal) => self.eventually(parent, span, *goal, scope)?,
+            ExprKind::Unopposed(veto) => self.unopposed(parent, span, *veto, scope)?,
             ExprKind::Call(stage, arguments) if model.definitions[*stage].is_stage => {
                 let locals = self.evaluator.bind(arguments, scope)?;
                 // Calls with equal values share a node, which therefore cannot say where its values came from.

@@ -4,6 +4,7 @@ use authlens_grammar::Span;
 use authlens_grammar::members::Link;
 use authlens_grammar::model::{ActorId, DefinitionId, OutcomeId, RouteId, Value, VariableId};
 
+use super::runs::{Run, RunStep};
 use crate::instance::ActorSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,8 @@ pub enum Detail {
     /// Leaves out the middle of a long chain and the end of a long list.
     Brief,
     Full,
+    /// All, and why the step of each run that has this number can be taken.
+    RunStep(usize),
 }
 
 /// The steps in reading order, each followed by those that it rests on. Being flat, it is safe at any depth.
@@ -19,6 +22,8 @@ pub struct Tree {
     /// Either every step holds, or none does.
     pub holds: bool,
     pub steps: Vec<Step>,
+    /// A shortest run for each `eventually` that holds in it.
+    pub runs: Vec<Run>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +80,12 @@ pub enum Reason {
     Members(ActorSet),
     /// A control acts for these principals or roles.
     Controlled(ActorSet),
+    /// An `eventually`. Where it holds, this many steps follow, and then why its goal holds after them.
+    Eventually(usize),
+    /// One step of a run, with its number from 1.
+    Taken(usize, RunStep),
+    /// An `unopposed`. Where it fails, these opponents are enough.
+    Unopposed(ActorSet),
     /// So many levels of a chain are left out here.
     SkippedLevels(usize),
     /// So many more steps at this level are left out.

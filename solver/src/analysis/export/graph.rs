@@ -2,8 +2,8 @@
 
 use authlens_grammar::members::{Membership, NO_LOCALS};
 use authlens_grammar::model::{
-    ActorId, Argument, CellKind, ClassId, Column, ControlId, DefinitionId, ExprId, ExprKind, GroupId, Model, NOBODY,
-    OutcomeId, RouteId, SetId, SetKind, Table, Term,
+    ActionId, ActorId, Argument, CellKind, ClassId, Column, ControlId, DefinitionId, ExprId, ExprKind, GroupId, Model,
+    NOBODY, OutcomeId, RouteId, SetId, SetKind, Table, Term,
 };
 use authlens_grammar::walk;
 use hashbrown::{HashMap, HashSet};
@@ -20,6 +20,7 @@ pub enum Vertex {
     Route(RouteId),
     Stage(DefinitionId),
     Control(ControlId),
+    Action(ActionId),
     Group(GroupId),
     Everyone,
     Class(ClassId),
@@ -50,7 +51,7 @@ impl Analysis {
                 Vertex::Outcome(id) if self.model().outcomes[id].body.is_none() => self.open_routes(id, meter)?,
                 _ => HashSet::new(),
             };
-            let (targets, mut seen) = (self.targets(vertex), HashSet::new());
+            let (targets, mut seen) = (self.targets(vertex, meter)?, HashSet::new());
             meter.tick(8 + 4 * targets.len())?;
             for target in targets.into_iter().filter(|&target| seen.insert(target)) {
                 let to = *positions.entry(target).or_insert_with(|| {
@@ -78,10 +79,10 @@ impl Analysis {
         Ok(open)
     }
 
-    fn targets(&self, vertex: Vertex) -> Vec<Vertex> {
+    fn targets(&self, vertex: Vertex, meter: &mut Meter) -> Result<Vec<Vertex>, Halt> {
         let (model, instance) = (self.model(), &*self.instance);
         let named_in = |part| mentions(model, part);
-        match vertex {
+        Ok(match vertex {
             Vertex::Outcome(id) => match model.outcomes[id].body {
                 Some(body) => named_in(Piece::Expr(body)),
                 None => model.routes.ids().map(Vertex::Route).collect(),
@@ -89,6 +90,11 @@ impl Analysis {
             Vertex::Route(id) => named_in(Piece::Expr(model.routes[id].body)),
             Vertex::Stage(id) => named_in(Piece::Expr(model.definitions[id].body)),
             Vertex::Control(id) => named_in(Piece::Expr(model.controls[id].by)),
+            Vertex::Action(id) => model.actions[id].requirement.map(Piece::Expr).map(named_in).unwrap_or_default(),
+            Vertex::Group(id) if model.groups[id].is_var => {
+                let possible = instance.read(false, meter, |reader| reader.possible()?.group(id))?;
+                possible.iter().map(|actor| Vertex::Class(model.class_of(actor))).collect()
+            }
             Vertex::Group(id) => named_in(Piece::Set(model.groups[id].set)),
             Vertex::Everyone => {
                 model.classes.ids().filter(|&id| !model.classes[id].is_role).map(Vertex::Class).collect()
@@ -99,7 +105,7 @@ impl Analysis {
                     instance.cells.split(&actors).flat_map(|cell| instance.controls.over(ActorId(cell.start)));
                 controls.copied().map(Vertex::Control).collect()
             }
-        }
+        })
     }
 }
 
@@ -149,7 +155,9 @@ fn mentions(model: &Model, start: Piece) -> Vec<Vertex> {
                         Term::Each(set) => Some(Piece::Set(set)),
                         Term::Expr(_) => None,
                     })),
+                    ExprKind::Eventually(_) => found.extend(model.actions.ids().map(Vertex::Action)),
                     ExprKind::Constant(_)
+                    | ExprKind::Unopposed(_)
                     | ExprKind::Bare(_)
                     | ExprKind::Call(..)
                     | ExprKind::Not(_)

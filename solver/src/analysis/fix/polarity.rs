@@ -9,6 +9,10 @@ use crate::syntax::system_roots;
 
 /// Whether the rows only add members to sets, of which any may act, and an explanation cites each row that it needs.
 pub(super) fn only_grants(model: &Model, table: TableId) -> bool {
+    // More members may mean more opponents, and an explanation does not cite the rows behind a run.
+    if model.has_runs_or_vetoes {
+        return false;
+    }
     let whens = model.assertions.items().iter().filter_map(|assertion| assertion.when);
     let mut roots: Vec<Piece> = system_roots(model).chain(whens).map(Piece::Expr).collect();
     roots.extend(model.controls.items().iter().map(|control| Piece::Set(control.over)));

@@ -114,7 +114,7 @@ impl Analysis {
         deleted: &Rows,
         meter: &mut Meter,
     ) -> Result<Demand, Error> {
-        let is_old = deleted.is_empty() || breaks(&self.instance, assertion, found.evidence(), meter)?;
+        let is_old = deleted.is_empty() || breaks(&*self.finder, assertion, found.evidence(), meter)?;
         let mut demand = Demand { keep: if is_old { Rows::new() } else { deleted.clone() }, ..Demand::default() };
         if let Claim::Needs(_) | Claim::Cannot(_) = self.model().assertions[assertion].claim {
             for step in changed.realisation(found)?.steps {

@@ -6,11 +6,12 @@ use authlens_grammar::walk::Piece;
 use authlens_grammar::{FileId, suggest};
 
 use super::report::Report;
+use super::runs;
 use super::uses::Uses;
 use crate::budget::Meter;
 use crate::error::Halt;
 use crate::instance::{ActorSet, Controls, Membership};
-use crate::syntax::{all_assertions, claim_roots, coalition, system_roots};
+use crate::syntax::{all_assertions, claim_roots, coalition, system_pieces};
 
 const ROOT: FileId = FileId(0);
 
@@ -21,6 +22,7 @@ pub(super) fn judge(model: &Model, report: &mut Report, meter: &mut Meter) -> Re
     // A file without outcomes is a library, whose declarations are for others to use.
     if model.outcomes.items().iter().any(|outcome| outcome.name.span.file == ROOT) {
         unused(model, &uses, report);
+        runs::judge_declarations(model, report);
     }
     uncontrolled_roles(model, &uses, report, meter)
 }
@@ -35,7 +37,7 @@ pub(super) fn judge_for_proofs(model: &Model, report: &mut Report, meter: &mut M
 }
 
 fn uses(model: &Model, meter: &mut Meter) -> Result<Uses, Halt> {
-    let exprs = system_roots(model).chain(all_assertions(model).flat_map(claim_roots)).map(Piece::Expr);
+    let exprs = system_pieces(model).chain(all_assertions(model).flat_map(claim_roots).map(Piece::Expr));
     let claimed = all_assertions(model).filter_map(|assertion| coalition(assertion.claim));
     let sets = model.controls.items().iter().map(|control| control.over).chain(claimed).map(Piece::Set);
     let mut uses = Uses::of(model, exprs.chain(sets).chain(model.templates.iter().copied()).collect(), meter)?;
@@ -73,6 +75,7 @@ fn unused(model: &Model, uses: &Uses, report: &mut Report) {
             VariableKind::Setting => "setting",
             VariableKind::State => "state",
             VariableKind::Attribute => "attribute",
+            VariableKind::Var => "var",
         };
         warn(noun, &variable.name, "test it in a guard or a `when`, or remove it");
     }

@@ -11,6 +11,7 @@ mod probe;
 mod ranges;
 mod report;
 mod routes;
+mod runs;
 mod shape;
 mod sites;
 mod uses;
@@ -30,6 +31,7 @@ use probe::Probe;
 use ranges::Comparisons;
 use report::Report;
 use routes::Routes;
+use runs::Actions;
 use shape::Shape;
 use sites::Sites;
 
@@ -66,9 +68,10 @@ fn search(
     meter: &mut Meter,
 ) -> Result<(), Error> {
     declarations::judge(model, report, meter)?;
-    let shape = Shape::new(model, meter)?;
-    let (mut outcomes, mut sites) = (Outcomes::new(model), Sites::default());
-    let (mut routes, mut comparisons) = (Routes::new(model), Comparisons::new(model, overrides, meter)?);
+    let elsewhere = &runs::read_elsewhere(model);
+    let (shape, mut actions) = (Shape::new(model, elsewhere, meter)?, Actions::new(model));
+    let (mut outcomes, mut sites) = (Outcomes::new(model, elsewhere), Sites::default());
+    let (mut routes, mut comparisons) = (Routes::new(model, elsewhere), Comparisons::new(model, overrides, meter)?);
     let (structure, mut tried) = (Structure::new(model.clone(), meter)?, HashSet::new());
     for config in model.configs.ids() {
         let scenario = Scenario { config, overrides: overrides.to_vec() };
@@ -85,8 +88,11 @@ fn search(
         outcomes.try_everyone(&instance, &mut everyone, meter)?;
         routes.try_opening(&mut everyone, meter)?;
         sites.extend(walk::observations(&instance, &shape, &mut everyone, meter)?);
+        // It comes last, since a search that is cut short takes back nodes.
+        actions.try_taking(model, &mut everyone, meter)?;
     }
     outcomes.judge(model, report);
+    actions.judge(model, report);
     routes.judge(&mut comparisons, report);
     sites.judge(model, &mut comparisons, report);
     comparisons.judge(report);

@@ -11,6 +11,7 @@ use crate::circuit::Node;
 use crate::claim;
 use crate::error::Halt;
 use crate::instance::Instance;
+use crate::syntax::Reach;
 
 /// What the configurations so far have left open.
 pub(super) struct Outcomes {
@@ -20,9 +21,9 @@ pub(super) struct Outcomes {
 }
 
 impl Outcomes {
-    pub(super) fn new(model: &Model) -> Self {
-        let outcomes: Vec<_> = model.outcomes.ids().collect();
-        Outcomes { need_someone: outcomes.clone(), unrealised: outcomes, vacuous: model.assertions.ids().collect() }
+    pub(super) fn new(model: &Model, elsewhere: &Reach) -> Self {
+        let unrealised = model.outcomes.ids().filter(|outcome| !elsewhere.outcomes.contains(outcome)).collect();
+        Outcomes { need_someone: model.outcomes.ids().collect(), unrealised, vacuous: model.assertions.ids().collect() }
     }
 
     /// One configuration in which an outcome needs nobody is enough for a warning.

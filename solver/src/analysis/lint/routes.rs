@@ -10,6 +10,7 @@ use super::ranges::Comparisons;
 use super::report::Report;
 use crate::budget::Meter;
 use crate::error::Halt;
+use crate::syntax::Reach;
 
 /// The routes that the configurations so far have left closed, by their `when`.
 pub(super) struct Routes<'m> {
@@ -20,8 +21,9 @@ pub(super) struct Routes<'m> {
 }
 
 impl<'m> Routes<'m> {
-    pub(super) fn new(model: &'m Model) -> Self {
-        let closed = model.routes.items().iter().filter_map(|route| Some((route.when?, route))).collect();
+    pub(super) fn new(model: &'m Model, elsewhere: &Reach) -> Self {
+        let guarded = model.routes.items().iter().filter_map(|route| Some((route.when?, route)));
+        let closed = guarded.filter(|(when, _)| !elsewhere.exprs.contains(when)).collect();
         Routes { model, closed, is_tried: false }
     }
 

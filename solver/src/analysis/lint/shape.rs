@@ -1,6 +1,5 @@
 //! What the text alone says about each expression, which spares the walk most of a model.
 
-use crate::syntax::reached_through;
 use authlens_grammar::model::{ExprId, ExprKind, Model, VariableKind};
 use authlens_grammar::walk::Piece;
 
@@ -8,7 +7,7 @@ use super::uses::Uses;
 use crate::budget::Meter;
 use crate::error::Halt;
 use crate::order::Order;
-use crate::syntax::parts;
+use crate::syntax::{Reach, parts, reached_through};
 
 /// A *site* is a `match`, a threshold or an `all` that may get a warning. Each list is by expression.
 pub(super) struct Shape {
@@ -20,7 +19,7 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    pub(super) fn new(model: &Model, meter: &mut Meter) -> Result<Self, Halt> {
+    pub(super) fn new(model: &Model, elsewhere: &Reach, meter: &mut Meter) -> Result<Self, Halt> {
         // An `admit` is about the states that it rules out, so no admissible state need reach its parts.
         let mut admitted = vec![false; model.exprs.len()];
         reached_through(model, model.admits.iter().chain(&model.given).copied(), |_| true)
@@ -28,6 +27,7 @@ impl Shape {
         let sites = model.exprs.iter().map(|(id, expr)| {
             matches!(expr.kind, ExprKind::Match(_) | ExprKind::Threshold(..) | ExprKind::All(_))
                 && !admitted[id.index()]
+                && !elsewhere.exprs.contains(&id)
                 && !model.sources.is_standard(expr.span.file)
         });
         let sites: Vec<bool> = sites.collect();

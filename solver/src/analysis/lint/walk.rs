@@ -168,7 +168,7 @@ impl Walk<'_, '_> {
             ExprKind::Threshold(need, items) => self.threshold(expr, need, items, path, scope)?,
             ExprKind::Match(arms) => self.arms(expr, arms, path, scope)?,
             ExprKind::Constant(_) | ExprKind::Actor(_) | ExprKind::Bare(_) | ExprKind::Outcome(_) => {}
-            ExprKind::Member(..) => {}
+            ExprKind::Member(..) | ExprKind::Eventually(_) | ExprKind::Unopposed(_) => {}
             ExprKind::Compare(..) | ExprKind::OneOf(..) | ExprKind::Subset(..) | ExprKind::Any(_) => {}
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use authlens_grammar::model::{ActorId, Claim, OutcomeId, RouteId, Value, VariableId};
 
+use crate::analysis::explain::Run;
 use crate::analysis::witness::what_matters;
 use crate::budget::Meter;
 use crate::check::Evidence;
@@ -29,6 +30,8 @@ pub struct Counterexample {
     pub route: Option<RouteId>,
     /// The coalition, or for `survives` those that drop out.
     pub members: Vec<ActorId>,
+    /// For `needs` and `cannot`, a shortest run for each `eventually` that the coalition relies on.
+    pub runs: Vec<Run>,
     /// The budget that ran out in the search for a smaller set.
     pub stopped: Option<Stopped>,
 }
@@ -71,7 +74,8 @@ impl Counterexample {
             let failure = circuit.and([roots[1], reason, unmet]);
             if let Some(matters) = what_matters(model, &circuit, failure, &state, meter)? {
                 let attributes = varied.iter().map(|&id| (id, state.value(model, id))).collect();
-                return Ok(Some(Counterexample { outcome, state, attributes, matters, route, members, stopped: None }));
+                let (runs, stopped) = Default::default();
+                return Ok(Some(Counterexample { outcome, state, attributes, matters, route, members, runs, stopped }));
             }
         }
         Ok(None)

@@ -7,12 +7,14 @@ mod violations;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use authlens_grammar::model::{ActorId, AssertionId, OutcomeId};
+use authlens_grammar::model::{ActorId, AssertionId, Claim, OutcomeId};
 
 use super::Analysis;
+use super::explain::runs_relied_on;
 use crate::budget::{Budget, Meter};
-use crate::check::breaks;
+use crate::check::{Situation, breaks};
 use crate::claim::{Case, GroundClaim};
+use crate::compile::RunFinder;
 use crate::error::Error;
 use crate::order::Order;
 use crate::state::State;
@@ -38,6 +40,7 @@ pub struct Violation {
 /// One assertion, compiled for one scenario. An error from it means that the question is still open.
 pub struct Obligation {
     claim: GroundClaim,
+    finder: Arc<RunFinder>,
     budget: Arc<Budget>,
     base: State,
 }
@@ -48,7 +51,7 @@ impl Analysis {
         let claim = self
             .budget
             .timed("compile", || GroundClaim::screened(&mut compiler, assertion, &mut Meter::new(&self.budget)))?;
-        Ok(Obligation { claim, budget: self.budget.clone(), base: compiler.base_state() })
+        Ok(Obligation { claim, finder: self.finder.clone(), budget: self.budget.clone(), base: compiler.base_state() })
     }
 }
 
@@ -145,7 +148,15 @@ impl Obligation {
         meter: &mut Meter,
     ) -> Result<Counterexample, Error> {
         match Counterexample::find(&self.claim, case, outcomes, members, &self.base, meter)? {
-            Some(found) if breaks(&self.claim.instance, self.claim.assertion, found.evidence(), meter)? => Ok(found),
+            Some(found) if breaks(&*self.finder, self.claim.assertion, found.evidence(), meter)? => {
+                let coalition = found.members.iter().copied().collect();
+                let situation = Situation::new(&*self.finder, &found.state, &coalition).varying(&found.attributes);
+                let runs = match self.claim.claim {
+                    Claim::Needs(_) | Claim::Cannot(_) => runs_relied_on(situation, found.outcome, meter)?,
+                    Claim::Can(_) | Claim::Survives(_) => Vec::new(),
+                };
+                Ok(Counterexample { runs, ..found })
+            }
             _ => Err(self.failed_recheck()),
         }
     }

@@ -1,23 +1,30 @@
-//! The least solution of the ground equations, as a circuit without cycles.
+//! The least solution of some equations, as a circuit without cycles.
 
-use authlens_grammar::model::ActorId;
 use hashbrown::HashMap;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, EdgeFiltered, EdgeRef};
 
-use super::equations::Equations;
+use super::{Circuit, Gate, Input, Member, Node, Numbered};
 use crate::budget::Meter;
-use crate::circuit::{Circuit, Gate, Input, Node};
 use crate::error::Halt;
 use crate::order::Order;
 
 /// The unsolved nodes, each with an edge to those that it reads.
 type Graph = DiGraph<Node, ()>;
 
+/// What the pending inputs of a circuit stand for.
+#[derive(Default)]
+pub(crate) struct Equations {
+    /// The right sides, by number. While one is missing, only a pending input can stand for it.
+    pub(crate) bodies: Vec<Option<Node>>,
+    /// The least solution of each node that reads a pending input, once it is known.
+    pub(crate) solved: HashMap<Node, Node>,
+}
+
 /// `term` with every pending input replaced by its least solution.
-pub(super) fn solve(
-    circuit: &mut Circuit<ActorId>,
+pub(crate) fn solve<M: Member>(
+    circuit: &mut Circuit<M>,
     equations: &mut Equations,
     term: Node,
     meter: &mut Meter,
@@ -42,21 +49,28 @@ pub(super) fn solve(
     Ok(solution)
 }
 
-fn reads<'a>(circuit: &'a Circuit<ActorId>, equations: &Equations, node: Node) -> impl Iterator<Item = Node> + use<'a> {
+fn reads<'a, M: Member>(
+    circuit: &'a Circuit<M>,
+    equations: &Equations,
+    node: Node,
+) -> impl Iterator<Item = Node> + use<'a, M> {
     let body = match circuit.gate(node) {
-        Gate::Input(Input::Pending(number)) => Some(equations.body(number.index())),
+        // A missing right side must not read as false.
+        Gate::Input(Input::Pending(equation)) => {
+            Some(equations.bodies[equation.number() as usize].expect("an equation is ground before it is solved"))
+        }
         _ => None,
     };
     circuit.operands(node).iter().copied().chain(body)
 }
 
 /// Passes on whatever holds below it.
-fn is_relay(circuit: &Circuit<ActorId>, node: Node) -> bool {
+fn is_relay<M: Member>(circuit: &Circuit<M>, node: Node) -> bool {
     matches!(circuit.gate(node), Gate::Or | Gate::Input(_))
 }
 
-struct System<'s> {
-    circuit: &'s mut Circuit<ActorId>,
+struct System<'s, M> {
+    circuit: &'s mut Circuit<M>,
     equations: &'s mut Equations,
     /// A vertex is one node, or a cycle of relays, which all hold together: roles that can assume each other.
     graph: DiGraph<Vec<Node>, ()>,
@@ -64,8 +78,8 @@ struct System<'s> {
     values: Vec<Node>,
 }
 
-impl<'s> System<'s> {
-    fn new(circuit: &'s mut Circuit<ActorId>, equations: &'s mut Equations, open: &Graph) -> Self {
+impl<'s, M: Member> System<'s, M> {
+    fn new(circuit: &'s mut Circuit<M>, equations: &'s mut Equations, open: &Graph) -> Self {
         let relays = EdgeFiltered::from_fn(open, |edge| is_relay(circuit, open[edge.source()]));
         let mut graph = DiGraph::new();
         let mut vertices = HashMap::new();

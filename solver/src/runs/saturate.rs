@@ -1,0 +1,155 @@
+//! Takes at once all steps that can only help.
+//!
+//! A bit is *saturated* if just one of its values is wanted, no kept step takes that away, and the steps that give it
+//! read and write saturated bits alone. Any run can start with all such steps, so the bit may as well have its least
+//! fixed point, which is a function of the parameters.
+
+use hashbrown::HashMap;
+
+use super::Lemma;
+use super::slice::Slice;
+use super::system::{Literal, Parameter, System};
+use crate::budget::Meter;
+use crate::circuit::fixpoint::{self, Equations};
+use crate::circuit::{Input, Node, NodeMap, Parents};
+use crate::error::Halt;
+
+/// Gives the new goal.
+pub(super) fn saturate(
+    system: &mut System,
+    goal: Node,
+    slice: &Slice,
+    lemmas: &mut Option<Vec<Lemma>>,
+    meter: &mut Meter,
+) -> Result<Node, Halt> {
+    let cone = system.cone(goal, slice);
+    let needs_search = bits_that_need_search(system, slice, &cone, meter)?;
+    let is_saturated = |it: &&Literal| !needs_search[it.bit as usize] && system.bits[it.bit as usize].initial.is_some();
+    let saturated: Vec<Literal> = slice.wanted.iter().filter(is_saturated).copied().collect();
+    if saturated.is_empty() {
+        return Ok(goal);
+    }
+    let mut ways: HashMap<u32, Vec<[Node; 2]>> = saturated.iter().map(|literal| (literal.bit, Vec::new())).collect();
+    for step in slice.steps.iter().map(|&step| &system.steps[step as usize]) {
+        for effect in slice.effects(step) {
+            let condition = effect.makes[0].max(effect.makes[1]);
+            ways.get_mut(&effect.bit).into_iter().for_each(|ways| ways.push([step.guard, condition]));
+        }
+    }
+    let known = NodeMap::new(&system.circuit);
+    let mut closure = Closure { system, ways, known, equations: Equations::default() };
+    let mut values = HashMap::new();
+    for &literal in &saturated {
+        let node = literal.node(&mut closure.system.circuit);
+        let term = closure.value(node, meter)?;
+        let value = fixpoint::solve(&mut closure.system.circuit, &mut closure.equations, term, meter)?;
+        lemmas.iter_mut().for_each(|lemmas| lemmas.push([node, value]));
+        values.insert(literal, value);
+    }
+    system.rewrite((goal, slice, &cone), |literal| values.get(&literal).copied(), meter)
+}
+
+fn bits_that_need_search(system: &System, slice: &Slice, cone: &[Node], meter: &mut Meter) -> Result<Vec<bool>, Halt> {
+    let (circuit, steps) = (&system.circuit, || slice.steps.iter().map(|&step| &system.steps[step as usize]));
+    let mut is_wanted = vec![false; 2 * system.bits.len()];
+    slice.wanted.iter().for_each(|literal| is_wanted[literal.index()] = true);
+    let mut open: Vec<u32> =
+        slice.wanted.iter().filter(|it| is_wanted[it.opposite().index()]).map(|it| it.bit).collect();
+    let (mut conditions, mut written) = (Vec::new(), vec![Vec::new(); system.bits.len()]);
+    for (position, step) in steps().enumerate() {
+        for effect in slice.effects(step) {
+            let helps = |value: bool| {
+                effect.making(value) == Node::FALSE || is_wanted[Literal { bit: effect.bit, value }.index()]
+            };
+            open.extend((!(helps(false) && helps(true))).then_some(effect.bit));
+            written[effect.bit as usize].push(position);
+            conditions.extend(effect.makes.into_iter().filter(|it| !it.is_constant()).map(|it| (it, effect.bit)));
+        }
+    }
+    // A condition takes no parameter in the place of a bit.
+    let is_free = |bit: u32| system.bits[bit as usize].initial.is_none();
+    let roots: Vec<Node> = conditions.iter().map(|condition| condition.0).collect();
+    open.extend(circuit.cone(&roots).into_iter().filter_map(|node| system.literal_of(node)).map(|it| it.bit));
+    open.retain(|&bit| !is_free(bit));
+
+    let gates: Vec<Node> = cone.iter().copied().filter(|&node| circuit.reads_state(node)).collect();
+    let (parents, mut literals) = (Parents::new(circuit, &gates), vec![[None; 2]; system.bits.len()]);
+    for (node, literal) in gates.iter().filter_map(|&node| Some((node, system.literal_of(node)?))) {
+        literals[literal.bit as usize][usize::from(literal.value)] = Some(node);
+    }
+    let mut guards: Vec<(Node, usize)> = steps().enumerate().map(|(position, step)| (step.guard, position)).collect();
+    guards.sort_unstable();
+    conditions.sort_unstable();
+    let mut needs_search = vec![false; system.bits.len()];
+    let (mut node_is_seen, mut step_is_seen) = (vec![false; circuit.len()], vec![false; slice.steps.len()]);
+    while let Some(bit) = open.pop() {
+        if std::mem::replace(&mut needs_search[bit as usize], true) {
+            continue;
+        }
+        let (mut spoilt, mut nodes) =
+            (written[bit as usize].clone(), Vec::from_iter(literals[bit as usize].into_iter().flatten()));
+        while let Some(node) = nodes.pop() {
+            if !std::mem::replace(&mut node_is_seen[node.index()], true) {
+                meter.tick(4 + parents.of(node).len())?;
+                nodes.extend(parents.of(node).iter().map(|parent| parent.0));
+                spoilt.extend(paired_with(&guards, node));
+                open.extend(paired_with(&conditions, node));
+            }
+        }
+        for position in spoilt.into_iter().filter(|&position| !std::mem::replace(&mut step_is_seen[position], true)) {
+            open.extend(slice.effects(&system.steps[slice.steps[position] as usize]).map(|effect| effect.bit));
+        }
+    }
+    Ok(needs_search)
+}
+
+fn paired_with<T: Copy>(sorted: &[(Node, T)], node: Node) -> impl Iterator<Item = T> {
+    sorted[sorted.partition_point(|pair| pair.0 < node)..]
+        .iter()
+        .take_while(move |pair| pair.0 == node)
+        .map(|pair| pair.1)
+}
+
+struct Closure<'s> {
+    system: &'s mut System,
+    /// For each saturated bit, the guard and the condition of each effect on it.
+    ways: HashMap<u32, Vec<[Node; 2]>>,
+    known: NodeMap,
+    equations: Equations,
+}
+
+impl Closure<'_> {
+    /// A literal that is met again in a cycle stays pending.
+    fn value(&mut self, node: Node, meter: &mut Meter) -> Result<Node, Halt> {
+        let circuit = &mut self.system.circuit;
+        if let Some(value) = self.known.get(node).or((!circuit.reads_state(node)).then_some(node)) {
+            return Ok(value);
+        }
+        meter.tick(4 + circuit.operands(node).len())?;
+        let value = match Literal::of(circuit, node).map(|it| (it, self.system.bits[it.bit as usize].initial)) {
+            Some((_, None)) => node,
+            Some((literal, Some(initial))) if initial == literal.value => Node::TRUE,
+            Some((literal, Some(_))) => {
+                let equation = self.equations.bodies.len();
+                self.equations.bodies.push(None);
+                self.known.insert(node, circuit.input(Input::Pending(Parameter(equation as u32))));
+                let mut ways = Vec::new();
+                for [guard, condition] in self.ways.remove(&literal.bit).expect("a saturated step reads saturated bits")
+                {
+                    let guard = crate::deeper(|| self.value(guard, meter))?;
+                    ways.push(self.system.circuit.and([guard, condition]));
+                }
+                *self.equations.bodies[equation].insert(self.system.circuit.or(ways))
+            }
+            None => {
+                let mut operands = circuit.operands(node).to_vec();
+                for operand in &mut operands {
+                    *operand = crate::deeper(|| self.value(*operand, meter))?;
+                }
+                self.system.circuit.rebuild(node, &mut operands)
+            }
+        };
+        self.known.insert(node, value);
+        Ok(value)
+    }
+}
