@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 pub use crate::arena::{Arena, Id};
 use crate::origin::Origin;
@@ -70,8 +70,8 @@ pub struct Model {
     pub unmatched_strings: Vec<(Span, FieldId)>,
     /// The whole of each declaration, and each table's file with the declaration that reads it. Sorted.
     pub declarations: Vec<(Span, Span)>,
-    /// The sets whose members a `var group` may decide.
-    pub(crate) varying_sets: HashSet<SetId>,
+    /// By set: whether a `var group` may decide its members. Empty if there is none.
+    pub(crate) varying_sets: Vec<bool>,
     /// Whether an `eventually` or an `unopposed` is written anywhere.
     pub has_runs_or_vetoes: bool,
 }

@@ -73,8 +73,9 @@ impl Effect {
 
 impl Model {
     /// Whether a `var group` may decide the set's members, be it through a parameter.
+    #[inline]
     pub fn is_varying(&self, set: SetId) -> bool {
-        !self.varying_sets.is_empty() && self.varying_sets.contains(&set)
+        self.varying_sets.get(set.index()) == Some(&true)
     }
 }
 

@@ -11,11 +11,11 @@ use crate::walk::Piece;
 /// The sets, each with the place of a var group that decides it. So too the conditions and binders that read one.
 type Varying = HashMap<Piece, Span>;
 
-pub(super) fn judge(model: &Model, readers: &Readers, errors: &mut Errors) -> HashSet<SetId> {
+pub(super) fn judge(model: &Model, readers: &Readers, errors: &mut Errors) -> Vec<bool> {
     let vars = model.groups.iter().filter(|(_, group)| group.is_var);
     let mut varying = readers.reaching(vars.map(|(id, group)| (Piece::Group(id), group.name.span)), |it| it.is_some());
     if varying.is_empty() {
-        return HashSet::new();
+        return Vec::new();
     }
     let mut misplaced = follow_arguments(model, readers, &mut varying);
     let whole = |piece, span, what| varying.get(&piece).map(|&source| (span, what, source));
@@ -51,7 +51,7 @@ pub(super) fn judge(model: &Model, readers: &Readers, errors: &mut Errors) -> Ha
                 .help("choose a member with `some p in g { … }`, or test `p in g` in a requirement or in an action's `when`")
         });
     }
-    varying.into_keys().filter_map(|piece| if let Piece::Set(set) = piece { Some(set) } else { None }).collect()
+    model.sets.ids().map(|set| varying.contains_key(&Piece::Set(set))).collect()
 }
 
 const IN_A_CONTROL: &str = "in the set of a `control`";

@@ -1,8 +1,11 @@
 //! Pre-images under a transition relation. An even level is a variable, and the next level its value after the step.
 
+use hashbrown::HashSet;
+
 use super::manager::{Branch, Key, Manager, ONE, Op, Ref, ZERO};
 use crate::budget::Meter;
 use crate::error::Halt;
+use crate::order::Order;
 
 pub(crate) struct Relation {
     pub(crate) pairs: Ref,
@@ -20,6 +23,53 @@ impl Manager {
         meter: &mut Meter,
     ) -> Result<Ref, Halt> {
         self.relational_product(target, relation.pairs, &relation.written, number, meter)
+    }
+
+    /// A step of one or of the other, which leaves alone what only the other writes.
+    pub(crate) fn either(&mut self, relations: [&Relation; 2], meter: &mut Meter) -> Result<Relation, Halt> {
+        let mut written = [&relations[0].written[..], &relations[1].written].concat();
+        written.order();
+        written.dedup();
+        let mut pairs = ZERO;
+        for relation in relations {
+            let mut same = ONE;
+            meter.tick(written.len())?;
+            for &level in written.iter().rev().filter(|level| relation.written.binary_search(level).is_err()) {
+                let sides = [self.bdd(level + 1, same, ZERO, meter)?, self.bdd(level + 1, ZERO, same, meter)?];
+                same = self.bdd(level, sides[0], sides[1], meter)?;
+            }
+            let whole = self.apply::<true>(relation.pairs, same, meter)?;
+            pairs = self.apply::<false>(pairs, whole, meter)?;
+        }
+        Ok(Relation { pairs, written })
+    }
+
+    /// Joins neighbours for as long as that keeps them small. A pre-image walks the whole target for each relation.
+    pub(crate) fn cluster(&mut self, relations: Vec<Relation>, meter: &mut Meter) -> Result<Vec<Relation>, Halt> {
+        const MOST_NODES: usize = 4096;
+        if relations.len() < 2 {
+            return Ok(relations);
+        }
+        let mut first = relations;
+        let second = first.split_off(first.len() / 2);
+        let (mut first, mut second) = (self.cluster(first, meter)?, self.cluster(second, meter)?);
+        if let ([one], [other]) = (&first[..], &second[..])
+            && [one, other].iter().all(|relation| self.is_within(relation.pairs, MOST_NODES))
+            && let joined = self.either([one, other], meter)?
+            && self.is_within(joined.pairs, MOST_NODES)
+        {
+            return Ok(vec![joined]);
+        }
+        first.append(&mut second);
+        Ok(first)
+    }
+
+    fn is_within(&self, root: Ref, most_nodes: usize) -> bool {
+        let (mut seen, mut open) = (HashSet::new(), vec![root]);
+        while let Some(node) = open.pop().filter(|_| seen.len() <= most_nodes) {
+            open.extend(seen.insert(node).then(|| [self.at(node).low, self.at(node).high]).into_iter().flatten());
+        }
+        seen.len() <= most_nodes
     }
 
     fn relational_product(

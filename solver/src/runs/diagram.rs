@@ -102,22 +102,7 @@ impl<'a> Builder<'a> {
         }
         let (first, second) = steps.split_at(steps.len() / 2);
         let halves = [self.any_of(first, common, meter)?, self.any_of(second, common, meter)?];
-        let mut written = [&halves[0].written[..], &halves[1].written].concat();
-        written.order();
-        written.dedup();
-        let mut pairs = ZERO;
-        for half in halves {
-            let mut same = ONE;
-            meter.tick(written.len())?;
-            for &level in written.iter().rev().filter(|level| half.written.binary_search(level).is_err()) {
-                let sides =
-                    [self.manager.bdd(level + 1, same, ZERO, meter)?, self.manager.bdd(level + 1, ZERO, same, meter)?];
-                same = self.manager.bdd(level, sides[0], sides[1], meter)?;
-            }
-            let whole = self.manager.apply::<true>(half.pairs, same, meter)?;
-            pairs = self.manager.apply::<false>(pairs, whole, meter)?;
-        }
-        Ok(Relation { pairs, written })
+        self.manager.either([&halves[0], &halves[1]], meter)
     }
 
     fn relation(&mut self, step: &Step, common: &[Node], meter: &mut Meter) -> Result<Relation, Halt> {

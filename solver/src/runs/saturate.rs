@@ -37,7 +37,7 @@ pub(super) fn saturate(
         }
     }
     let known = NodeMap::new(&system.circuit);
-    let mut closure = Closure { system, ways, known, equations: Equations::default() };
+    let mut closure = Closure { system, ways, known, path: HashMap::new(), equations: Equations::default() };
     let mut values = HashMap::new();
     for &literal in &saturated {
         let node = literal.node(&mut closure.system.circuit);
@@ -115,41 +115,55 @@ struct Closure<'s> {
     /// For each saturated bit, the guard and the condition of each effect on it.
     ways: HashMap<u32, Vec<[Node; 2]>>,
     known: NodeMap,
+    /// The nodes under way, each with its equation once it has been met again.
+    path: HashMap<Node, Option<usize>>,
     equations: Equations,
 }
 
 impl Closure<'_> {
-    /// A literal that is met again in a cycle stays pending.
+    /// A node that is met again on the way down stands as a pending input there.
     fn value(&mut self, node: Node, meter: &mut Meter) -> Result<Node, Halt> {
         let circuit = &mut self.system.circuit;
         if let Some(value) = self.known.get(node).or((!circuit.reads_state(node)).then_some(node)) {
             return Ok(value);
         }
-        meter.tick(4 + circuit.operands(node).len())?;
-        let value = match Literal::of(circuit, node).map(|it| (it, self.system.bits[it.bit as usize].initial)) {
-            Some((_, None)) => node,
-            Some((literal, Some(initial))) if initial == literal.value => Node::TRUE,
-            Some((literal, Some(_))) => {
-                let equation = self.equations.bodies.len();
+        if let Some(equation) = self.path.get_mut(&node) {
+            let equation = *equation.get_or_insert_with(|| {
                 self.equations.bodies.push(None);
-                self.known.insert(node, circuit.input(Input::Pending(Parameter(equation as u32))));
+                self.equations.bodies.len() - 1
+            });
+            return Ok(circuit.input(Input::Pending(Parameter(equation as u32))));
+        }
+        meter.tick(4 + circuit.operands(node).len())?;
+        self.path.insert(node, None);
+        let value = crate::deeper(|| self.unfolded(node, meter))?;
+        if let Some(Some(equation)) = self.path.remove(&node) {
+            self.equations.bodies[equation] = Some(value);
+        }
+        self.known.insert(node, value);
+        Ok(value)
+    }
+
+    fn unfolded(&mut self, node: Node, meter: &mut Meter) -> Result<Node, Halt> {
+        let Some(literal) = self.system.literal_of(node) else {
+            let mut operands = self.system.circuit.operands(node).to_vec();
+            for operand in &mut operands {
+                *operand = self.value(*operand, meter)?;
+            }
+            return Ok(self.system.circuit.rebuild(node, &mut operands));
+        };
+        match self.system.bits[literal.bit as usize].initial {
+            None => Ok(node),
+            Some(initial) if initial == literal.value => Ok(Node::TRUE),
+            Some(_) => {
                 let mut ways = Vec::new();
                 for [guard, condition] in self.ways.remove(&literal.bit).expect("a saturated step reads saturated bits")
                 {
-                    let guard = crate::deeper(|| self.value(guard, meter))?;
+                    let guard = self.value(guard, meter)?;
                     ways.push(self.system.circuit.and([guard, condition]));
                 }
-                *self.equations.bodies[equation].insert(self.system.circuit.or(ways))
+                Ok(self.system.circuit.or(ways))
             }
-            None => {
-                let mut operands = circuit.operands(node).to_vec();
-                for operand in &mut operands {
-                    *operand = crate::deeper(|| self.value(*operand, meter))?;
-                }
-                self.system.circuit.rebuild(node, &mut operands)
-            }
-        };
-        self.known.insert(node, value);
-        Ok(value)
+        }
     }
 }

@@ -69,6 +69,7 @@ pub(super) fn shortest_run(
     };
     let mut store: Vec<bool> = part.variables.iter().map(initial).collect();
     Search::run(part, shapes, meter, |search, shapes, meter| {
+        search.relations = search.manager.cluster(std::mem::take(&mut search.relations), meter)?;
         while !search.holds(search.layers.len() - 1, &store) {
             let (last, mut has_grown) = (search.layers.len() - 1, false);
             search.layers.push(search.layers[last]);

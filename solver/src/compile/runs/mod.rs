@@ -7,6 +7,7 @@
 mod finder;
 mod gather;
 mod invariant;
+mod projection;
 mod sets;
 mod steps;
 mod store;
@@ -37,6 +38,7 @@ pub(super) struct Runs {
     steps: HashMap<Context, steps::Steps>,
     reachable: HashMap<(Node, Context), Node>,
     certifying: Option<Certifying>,
+    projections: Option<projection::Projections>,
 }
 
 impl Runs {

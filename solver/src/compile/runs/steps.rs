@@ -8,6 +8,7 @@ use authlens_grammar::model::{
 use authlens_grammar::walk::Piece;
 use hashbrown::{HashMap, HashSet};
 
+use super::projection::Projections;
 use super::store::Slot;
 use crate::budget::{Meter, Reservation};
 use crate::circuit::{Gate, Input, Node};
@@ -163,9 +164,14 @@ impl Grounder<'_, '_> {
         };
         let frame = &mut Frame { locals: sources.map(|it| unread(it.source)).collect(), ..Frame::new(steps.context) };
         let (mut own, mut shared) = (Vec::new(), Vec::new());
+        // A certificate takes nobody's word that an action is never taken.
+        if self.compiler.runs.certifying.is_none() {
+            let projections = self.compiler.runs.projections.get_or_insert_with(|| Projections::new(model));
+            shared.extend(projections.rules_out(self.instance, id, self.meter)?.then_some(Node::FALSE));
+        }
         let mut open: Vec<_> =
             action.requirement.map(|it| (it, true)).into_iter().chain(action.when.map(|it| (it, false))).collect();
-        while let Some((expr, is_requirement)) = open.pop() {
+        while let Some((expr, is_requirement)) = open.pop().filter(|_| !shared.contains(&Node::FALSE)) {
             let is_parameter = |local: &Local| (local.0 as usize) < frame.locals.len();
             if let ExprKind::And(operands) = &model.exprs[expr].kind {
                 open.extend(operands.iter().rev().map(|&operand| (operand, is_requirement)));
