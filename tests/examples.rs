@@ -140,6 +140,32 @@ fn agent_pipeline() {
     assert_eq!(coalitions(example, "online", "merge"), "assistant | subagent | user maintainer");
 }
 
+#[test]
+fn stale_approval() {
+    assert_eq!(verdicts("stale-approval"), json!({"two": "fails holds"}));
+    assert_eq!(coalitions("stale-approval", "lax", "ship_backdoor"), "dev[1] | dev[2]");
+    assert_eq!(coalitions("stale-approval", "strict", "ship_backdoor"), "dev[1] admin | dev[2] admin");
+}
+
+#[test]
+fn release_pipeline() {
+    let example = "release-pipeline";
+    assert_eq!(verdicts(example), json!({"builder_not_alone": "fails holds", "one_may_be_away": "fails fails"}));
+    assert_eq!(coalitions(example, "by_digest", "ship_tampered"), "builder scanner");
+}
+
+#[test]
+fn self_granted_role() {
+    assert_eq!(verdicts("self-granted-role"), json!({"two": "fails holds"}));
+    assert_eq!(coalitions("self-granted-role", "lax", "pay"), "administrator | clerk controller");
+}
+
+#[test]
+fn key_rotation() {
+    assert_eq!(verdicts("key-rotation"), json!({"leaver_cannot": "holds holds", "signer_needed": "fails holds"}));
+    assert_eq!(coalitions("key-rotation", "with_rollback", "spend"), "signer | operator leaver");
+}
+
 fn pattern(call: &str) -> String {
     let model = format!("import \"std/patterns\"\nprincipal a, b, c, d\noutcome x = {call}\n");
     written(&run(&["coalitions", "-", "--format=json"], model).exits(0).json())
@@ -179,4 +205,11 @@ fn only_all_the_guardians_shorten_a_time_lock() {
     assert_eq!(pattern("time_lock({a, b}, 1, {c, d}, 47, 48)"), "a c d | b c d");
     assert_eq!(pattern("time_lock({a, b}, 2, {}, 48, 48)"), "a b");
     assert_eq!(pattern("time_lock({a, b}, 2, {}, 47, 48)"), "");
+}
+
+#[test]
+fn too_few_guardians_must_be_left_to_cancel() {
+    assert_eq!(pattern("cancellable_time_lock(a, 1, {b, c, d}, 2)"), "a b c | a b d | a c d");
+    assert_eq!(pattern("cancellable_time_lock(a, 1, {b, c}, 1)"), "a b c");
+    assert_eq!(pattern("cancellable_time_lock({a, b}, 2, {c}, 2)"), "a b");
 }

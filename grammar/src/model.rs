@@ -72,7 +72,7 @@ pub struct Model {
     pub declarations: Vec<(Span, Span)>,
     /// By set: whether a `var group` may decide its members. Empty if there is none.
     pub(crate) varying_sets: Vec<bool>,
-    /// Whether an `eventually` or an `unopposed` is written anywhere.
+    /// Whether it has an `eventually` or an `unopposed`, but for those of the standard library that nothing calls.
     pub has_runs_or_vetoes: bool,
 }
 

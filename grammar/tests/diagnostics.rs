@@ -71,6 +71,16 @@ cases! {
 }
 
 cases! {
+    nested_run: [
+        "principal a\nstage later = eventually { a }\noutcome x = eventually { later }",
+        "principal a, b\ncontrol b by unopposed { a }",
+    ]
+    var_group_not_allowed: [
+        "principal a\nvar group g = {a}\nstage s(p) = p\nstage t(q) = s(q except a)\noutcome x = t(g)",
+        "table t from \"staff.csv\" { id: principal }\nvar group g = t\nstage s(p) = p.id == p\noutcome x = s(g)",
+        "principal a\nvar group g = {a}\ngroup h = g\ncontrol p by a for p in h",
+        "principal a\nvar group g = {a}\nstage s(p) = any { u for u in everyone when u in p }\noutcome x = s(g)",
+    ]
     ambiguous_name: ["import \"left.auth\"\nimport \"right.auth\"\noutcome x = p"]
     argument_count: [
         "principal a\nstage s(p, q) = p and q\noutcome x = s(a)",

@@ -79,6 +79,7 @@ fn step(model: &Model, step: &Step, holds: bool) -> Json {
         Reason::Controlled(actors) => json!({"kind": "controlled", "members": names(model, actors)}),
         Reason::Eventually(steps) => json!({"kind": "eventually", "steps": holds.then_some(steps)}),
         Reason::Taken(number, taken) => json!({"kind": "step", "number": number, "step": runs::step(model, taken)}),
+        Reason::InGoodFaith(actors) => json!({"kind": "good_faith", "members": names(model, actors)}),
         Reason::Unopposed(opponents) => json!({"kind": "unopposed", "members": names(model, opponents)}),
         Reason::SkippedLevels(levels) => json!({"kind": "omitted", "levels": levels}),
         Reason::SkippedSteps(steps) => json!({"kind": "omitted", "steps": steps}),

@@ -56,6 +56,7 @@ pub fn describe(model: &Model, step: &Step, holds: bool) -> String {
         Reason::Eventually(steps) if holds => format!("{}, after {}", source(), counted(steps, "step")),
         Reason::Eventually(_) => format!("{}: no run gets there", source()),
         Reason::Taken(number, taken) => format!("{number}. {}", runs::step(model, taken)),
+        Reason::InGoodFaith(actors) => state(actors, "acting in good faith"),
         Reason::Unopposed(_) if holds => format!("{}: too few are left to oppose", source()),
         Reason::Unopposed(opponents) if opponents.is_empty() => format!("{}: it takes nobody to oppose", source()),
         Reason::Unopposed(opponents) => format!("{}: {} can oppose", source(), names(model, opponents)),

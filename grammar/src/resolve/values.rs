@@ -109,7 +109,9 @@ impl Resolver<'_> {
         }
         let read = match (self.types.get(own), self.types.get(wanted)) {
             _ if own == wanted => Some(Fixed::Read(operand)),
-            (Type::Range(..), _) if wanted == INT => Some(Fixed::Read(operand)),
+            (Type::Range(low, high), Type::Range(least, most)) if least <= low && high <= most => {
+                Some(Fixed::Read(operand))
+            }
             (Type::Named(_), Type::Named(_)) => {
                 self.types.conversion(own, wanted).map(|table| Fixed::Converted(operand, table))
             }

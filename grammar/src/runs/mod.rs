@@ -5,7 +5,7 @@ mod readers;
 mod varying;
 
 use crate::diagnostic::Errors;
-use crate::model::{BindersId, ExprId, Fixed, GroupId, Id, Model, Name, SetId, VariableId};
+use crate::model::{BindersId, Expr, ExprId, ExprKind, Fixed, GroupId, Id, Model, Name, SetId, VariableId};
 use crate::source::Span;
 use crate::walk::Piece;
 use readers::Readers;
@@ -79,8 +79,24 @@ impl Model {
     }
 }
 
-/// For a model that has no other error.
+/// For a model that has no other error, and whose `has_runs_or_vetoes` so far says whether one is written anywhere.
 pub(crate) fn judge(model: &mut Model, errors: &mut Errors) {
+    let is_form = |expr: &Expr| matches!(expr.kind, ExprKind::Eventually(_) | ExprKind::Unopposed(_));
+    let is_own_form = |expr: &Expr| is_form(expr) && !model.sources.is_standard(expr.span.file);
+    // One of the standard library's that nothing calls must leave the model as it is.
+    if model.has_runs_or_vetoes && !model.exprs.items().iter().any(is_own_form) {
+        let is_own = |(_, expr): &(ExprId, &Expr)| {
+            !model.sources.is_standard(expr.span.file) && matches!(expr.kind, ExprKind::Call(..))
+        };
+        let calls = model.exprs.iter().filter(is_own).map(|(id, _)| id);
+        let bodies = model.outcomes.items().iter().filter_map(|outcome| outcome.body);
+        let roots = calls.chain(bodies).chain(model.routes.items().iter().map(|route| route.body)).map(Piece::Expr);
+        let roots = roots.chain(model.actions.items().iter().flat_map(Action::pieces)).collect();
+        let is_reached = model
+            .pieces(roots, |it| !matches!(it, Piece::Set(_)))
+            .any(|it| matches!(it, Piece::Expr(id) if is_form(&model.exprs[id])));
+        model.has_runs_or_vetoes = is_reached;
+    }
     if model.has_runs_or_vetoes || model.groups.items().iter().any(|group| group.is_var) {
         let readers = Readers::new(model);
         nesting::judge(model, &readers, errors);

@@ -1,4 +1,5 @@
-//! A certificate is the record `NAME.json`, and for a claim that holds also `NAME.cnf` and `NAME.drat`.
+//! A certificate is the record `NAME.json`, and for a claim that holds also `NAME.cnf` and `NAME.drat`, and
+//! `NAME.inv` if it reads an `eventually`.
 
 mod check;
 mod invariants;

@@ -67,7 +67,13 @@ impl<'e: 'm, 'm> Reasons<'e, 'm, '_> {
             let step = RunStep { action: taken.action, binding: taken.binding.clone(), by: why.members(), changes };
             let line = self.graph.add(node, Reason::Taken(position + 1, step.clone()), action.name.span);
             if self.opened == Some(position + 1) {
-                self.graph.graft(line, why.tree(Detail::Full, self.evaluator.meter())?);
+                let mut tree = why.tree(Detail::Full, self.evaluator.meter())?;
+                for step in tree.steps.iter_mut().filter(|_| action.is_routine) {
+                    if let Reason::Members(actors) | Reason::Controlled(actors) = &step.reason {
+                        step.reason = Reason::InGoodFaith(actors.clone());
+                    }
+                }
+                self.graph.graft(line, tree);
             }
             shown.push(step);
         }

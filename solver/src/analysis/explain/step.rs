@@ -84,6 +84,8 @@ pub enum Reason {
     Eventually(usize),
     /// One step of a run, with its number from 1.
     Taken(usize, RunStep),
+    /// These principals or roles act in a routine step, and need not act for the coalition.
+    InGoodFaith(ActorSet),
     /// An `unopposed`. Where it fails, these opponents are enough.
     Unopposed(ActorSet),
     /// So many levels of a chain are left out here.
