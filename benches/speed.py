@@ -192,7 +192,8 @@ def compare_reviews(program: Program) -> None:
     print_head("Job", "3,000 people, ms", "30,000 people, ms", "MiB", "Ratio")
     jobs = [review_jobs(program, people) for people in (3_000, 30_000)]
     for name in jobs[0]:
-        small, large = (program.finish(each[name]) for each in jobs)
+        # In turns, since the machine's speed drifts.
+        small, large = map(min, zip(*([program.finish(each[name]) for each in jobs] for _ in range(3)), strict=True))
         print_row(name, milliseconds(small), milliseconds(large), f"{large.mebibytes:.0f}", f"{large.seconds / small.seconds:.1f}")
 
 

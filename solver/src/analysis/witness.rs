@@ -29,10 +29,12 @@ pub struct Witness {
     pub runs: Vec<Run>,
 }
 
+type Attributes = Vec<(VariableId, Value)>;
+
 pub struct Witnesses {
     instance: Arc<Instance>,
     /// For runs: who finds them, and the outcome with its attributes.
-    runs: Option<(Arc<RunFinder>, OutcomeId, Vec<(VariableId, Value)>)>,
+    runs: Option<(Arc<RunFinder>, OutcomeId, Attributes)>,
     budget: Arc<Budget>,
     kind: Kind,
     base: State,

@@ -167,7 +167,14 @@ impl Generator {
         };
         let Some(when) = self.random.chance(30).then(|| self.condition(1)) else { return (text, update) };
         let text = format!("{text} when {}", when.text);
-        (text, Rc::new(move |view, store| (when.read)(view).then(|| update(view, store)).unwrap_or_default()))
+        (
+            text,
+            Rc::new(move |view, store| {
+                if (when.read)(view) {
+                    update(view, store)
+                }
+            }),
+        )
     }
 
     fn action(&mut self) -> Action {

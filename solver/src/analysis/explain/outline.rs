@@ -28,6 +28,8 @@ impl NodeId {
     pub(super) const TOP: NodeId = NodeId(0);
 }
 
+type Values = Vec<(VariableId, Value)>;
+
 pub(super) struct Node {
     pub(super) reason: Reason,
     pub(super) fact: Option<Fact>,
@@ -37,7 +39,7 @@ pub(super) struct Node {
     context: Option<Request>,
     children: Vec<NodeId>,
     /// For a step that was laid out in another store: its values and its repeat.
-    grafted: Option<(Vec<(VariableId, Value)>, Option<Repeat>)>,
+    grafted: Option<(Values, Option<Repeat>)>,
 }
 
 /// A node comes after the parent that added it. Only a fact has other parents too.
