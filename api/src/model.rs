@@ -55,7 +55,7 @@ impl Model {
     }
 
     pub(crate) fn names_under(&self, scenario: &Scenario) -> Result<Arc<Directory>, Error> {
-        match scenario.given.is_empty() {
+        match scenario.given.is_empty() && scenario.sizes.is_empty() {
             true => Ok(Arc::clone(&self.names)),
             false => Directory::checked(&self.program, &scenario.selection().extras()).map_err(Error::invalid),
         }

@@ -12,11 +12,12 @@ pub struct Scenario {
     pub(crate) config: Option<String>,
     pub(crate) settings: Vec<(String, String)>,
     pub(crate) given: Vec<String>,
+    pub(crate) sizes: Vec<(String, u64)>,
 }
 
 impl Scenario {
     pub(crate) fn selection(&self) -> Selection<'_> {
-        Selection { configs: self.config.as_slice(), settings: &self.settings, given: &self.given }
+        Selection { configs: self.config.as_slice(), settings: &self.settings, given: &self.given, sizes: &self.sizes }
     }
 
     /// The configuration of this name.
@@ -27,6 +28,12 @@ impl Scenario {
     /// Overrides a setting with a value such as `false`, `5000` or `"ask"`. The last one for a setting counts.
     pub fn set(mut self, setting: impl Into<String>, value: impl Display) -> Self {
         self.settings.push((setting.into(), value.to_string()));
+        self
+    }
+
+    /// Fixes the size of an open class. The last one for a class counts.
+    pub fn size(mut self, class: impl Into<String>, size: u64) -> Self {
+        self.sizes.push((class.into(), size));
         self
     }
 

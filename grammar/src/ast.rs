@@ -196,6 +196,8 @@ pub struct Member {
     pub name: Ident,
     /// A size or an index past `u32::MAX` is stored as that, which no model may reach.
     pub size: Option<u32>,
+    /// `size` is its least.
+    pub is_open: bool,
     pub extent: Extent,
 }
 

@@ -27,6 +27,7 @@ mod parser;
 mod printable;
 mod resolve;
 mod runs;
+pub mod sizes;
 mod sorts;
 pub mod source;
 mod table;

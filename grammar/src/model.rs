@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 pub use crate::arena::{Arena, Id};
 use crate::origin::Origin;
 pub use crate::runs::{Action, ActionId, Effect, Operation, Update};
+use crate::sizes::OpenClass;
 use crate::source::{Sources, Span};
 pub use crate::table::{
     Binder, Binders, BindersId, Binding, Cell, CellKind, Column, Family, FamilyId, Field, FieldId, Key, NOBODY, Owner,
@@ -40,6 +41,8 @@ pub type Value = u64;
 pub struct Model {
     pub sources: Sources,
     pub classes: Arena<Class>,
+    /// The classes that may be larger than `classes` says, in declaration order.
+    pub open: Vec<OpenClass>,
     pub groups: Arena<Group>,
     pub variables: Arena<Variable>,
     /// Never empty: a model that declares none has `default`.
@@ -103,8 +106,10 @@ pub struct Class {
     pub is_role: bool,
     /// Written with a size, so that its actors are shown as `t[1]`.
     pub indexed: bool,
-    /// The numbers of its actors. Each class starts where the one before it ends.
+    /// The numbers of its actors. Each class starts where the one before it ends, or after that one's room.
     pub actors: Range<u32>,
+    /// If it was declared open: its least size.
+    pub least: Option<u32>,
     pub when: Option<ExprId>,
 }
 
@@ -417,6 +422,7 @@ impl Model {
         (text.file == place.file && place.end <= text.end).then_some(*declaration)
     }
 
+    /// One more than the last actor's number.
     pub fn actor_count(&self) -> u32 {
         self.classes.items().last().map_or(0, |class| class.actors.end)
     }
@@ -424,9 +430,9 @@ impl Model {
     pub fn class_of(&self, actor: ActorId) -> ClassId {
         // Each class has an actor, so one of a table's many is found with next to no search.
         let classes = self.classes.items();
-        let first = classes.len().saturating_sub(self.actor_count().saturating_sub(actor.0) as usize);
-        let last = classes.len().min(actor.0 as usize).max(first);
-        Id::new((first + classes[first..last].partition_point(|class| class.actors.end <= actor.0)) as u32)
+        let end = classes.len().min(actor.0 as usize + 1);
+        let first = classes.len().saturating_sub(self.actor_count().saturating_sub(actor.0) as usize).min(end - 1);
+        Id::new((first + classes[first + 1..end].partition_point(|class| class.actors.start <= actor.0)) as u32)
     }
 
     /// `alice` or `t[2]`.

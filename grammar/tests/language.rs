@@ -200,7 +200,7 @@ fn command_line_texts_are_resolved_in_the_root() {
     let program = read(Root::Text { name: "m".into(), bytes }, &MemoryLoader::default());
     let with = |given: &[&str], claims: &[&str]| {
         let owned = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect();
-        check(&program, &Extras { given: owned(given), claims: owned(claims) })
+        check(&program, &Extras { given: owned(given), claims: owned(claims), ..Extras::default() })
     };
     let names = |model: Model| model.assertions.items().iter().map(|each| each.name.text.clone()).collect::<Vec<_>>();
     assert_eq!(names(accepted(with(&[], &["x needs some new in a { new } when big"]))), ["claim"]);

@@ -56,7 +56,7 @@ proptest! {
     fn token_soup(words in prop::collection::vec(word(), 0..30), separator in " ?") {
         let text = words.join(&separator);
         assert_sound(check_text(&text));
-        assert_sound(check_files(&[("main.auth", VALID)], &Extras { given: vec![text.clone()], claims: vec![text] }));
+        assert_sound(check_files(&[("main.auth", VALID)], &Extras { given: vec![text.clone()], claims: vec![text], ..Extras::default() }));
     }
 
     #[test]

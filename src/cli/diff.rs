@@ -178,7 +178,7 @@ impl Diff {
             return Ok(Pair { old, new: self.scenario.load(session, new)? });
         }
         let program = input::parse(session, &self.old, &self.old_table)?;
-        let mut old = input::check(session, &program, Extras::default())?;
+        let mut old = input::check(session, &program, Extras { given: Vec::new(), ..extras.clone() })?;
         let new = self.scenario.load(session, new)?;
         if !extras.given.is_empty() {
             let given = extras.given.iter().map(|condition| renames.undo_in(condition, &old.model)).collect();

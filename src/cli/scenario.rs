@@ -1,4 +1,4 @@
-//! `--config`, `--set`, `--given` and `--table`: which configurations a command answers for.
+//! `--config`, `--set`, `--given`, `--size` and `--table`: which configurations a command answers for.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,6 +24,10 @@ pub(super) struct ScenarioOptions {
     #[arg(long, value_name = "COND")]
     given: Vec<String>,
 
+    /// Fix the size of an open class (repeatable)
+    #[arg(long, value_name = "CLASS=N", value_parser = class_size)]
+    size: Vec<(String, u64)>,
+
     /// Read another file in place of a table's (repeatable)
     #[arg(long, value_name = "NAME=FILE", value_parser = table_file)]
     pub(super) table: Vec<(String, PathBuf)>,
@@ -31,7 +35,7 @@ pub(super) struct ScenarioOptions {
 
 impl ScenarioOptions {
     pub(super) fn selection(&self) -> Selection<'_> {
-        Selection { configs: &self.config, settings: &self.set, given: &self.given }
+        Selection { configs: &self.config, settings: &self.set, given: &self.given, sizes: &self.size }
     }
 
     pub(super) fn load(&self, session: &Session, path: &Path) -> Result<Arc<Directory>, Fault> {
@@ -61,6 +65,11 @@ pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     };
     let (name, value) = text.split_once(is_separator).ok_or("expected NAME=VALUE, such as dual_control=false")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+fn class_size(text: &str) -> Result<(String, u64), &'static str> {
+    let sized = |(name, size): (String, String)| Some((name, size.replace('_', "").parse().ok()?));
+    assignment(text).ok().and_then(sized).ok_or("expected CLASS=N, such as helper=3")
 }
 
 pub(super) fn table_file(text: &str) -> Result<(String, PathBuf), &'static str> {

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use authlens_grammar::model::{
-    ActorId, Arena, Assertion, AssertionId, Class, Config, ConfigId, Family, FamilyId, Group, Id, Name, Outcome,
-    OutcomeId, Table, TableId, Value, Variable, VariableId, VariableKind,
+    ActorId, Arena, Assertion, AssertionId, Class, ClassId, Config, ConfigId, Family, FamilyId, Group, Id, Name,
+    Outcome, OutcomeId, Table, TableId, Value, Variable, VariableId, VariableKind,
 };
 use authlens_grammar::{Diagnostic, Extras, Failure, Model, Program, normalize_name, suggest};
 use authlens_solver::{ActorSet, Budget, Error, read_members};
@@ -38,6 +38,13 @@ impl Directory {
             outcomes: Index::new(|outcome| &outcome.name),
             variables: Index::new(|variable| &variable.name),
         }
+    }
+
+    /// A class that was declared open, whether or not its size is fixed now.
+    pub fn open_class(&self, name: &str) -> Result<ClassId, Diagnostic> {
+        let open = self.model.classes.items().iter().filter(|class| class.least.is_some());
+        let names = open.map(|class| class.name.text.as_str());
+        self.model.declared_open(name).ok_or_else(|| unknown("unknown-class", "open class", name, names))
     }
 
     pub fn assertion(&self, name: &str) -> Result<AssertionId, Diagnostic> {

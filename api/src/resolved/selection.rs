@@ -15,15 +15,17 @@ pub struct Selection<'a> {
     pub configs: &'a [String],
     pub settings: &'a [(String, String)],
     pub given: &'a [String],
+    /// For open classes.
+    pub sizes: &'a [(String, u64)],
 }
 
 impl Selection<'_> {
     pub fn extras(&self) -> Extras {
-        Extras { given: self.given.to_vec(), ..Extras::default() }
+        Extras { given: self.given.to_vec(), sizes: self.sizes.to_vec(), ..Extras::default() }
     }
 
-    /// What every heading of an answer about these models must name: each `--given`, and the last `--set` of each
-    /// setting that one of them has.
+    /// What every heading of an answer about these models must name: each `--given`, and the last `--set` and
+    /// `--size` of each setting and class that one of them has.
     pub fn premises(&self, models: &[&Directory]) -> Premises {
         let mut set: Vec<(String, String)> = Vec::new();
         for (name, value) in self.settings {
@@ -33,9 +35,12 @@ impl Selection<'_> {
                 Some((name.text.clone(), ty.show(names.value(setting, value).ok()?)))
             }));
         }
-        let is_last = |at: usize| set[at + 1..].iter().all(|(later, _)| *later != set[at].0);
-        let set = (0..set.len()).filter(|&at| is_last(at)).map(|at| set[at].clone()).collect();
-        Premises { set, given: self.given.to_vec(), assumed: Vec::new() }
+        let sized = |(name, size): &(String, u64)| {
+            let class = models.iter().find_map(|names| Some(&names.model.classes[names.open_class(name).ok()?]))?;
+            Some((class.name.text.clone(), size.to_string()))
+        };
+        let sizes = last_of_each(self.sizes.iter().filter_map(sized).collect());
+        Premises { set: last_of_each(set), sizes, given: self.given.to_vec(), assumed: Vec::new() }
     }
 
     /// Tells which claims prove nothing under these settings and conditions, whichever configurations are chosen.
@@ -60,6 +65,7 @@ impl Selection<'_> {
                 configs[model].push(config);
             }
         }
+        self.sizes.iter().try_for_each(|(name, _)| find_in_any(models, |names| names.open_class(name)).map(drop))?;
         let mut overrides = vec![Vec::new(); models.len()];
         for (name, value) in self.settings {
             for (model, setting) in find_in_any(models, |names| names.variable(name, VariableKind::Setting))? {
@@ -86,6 +92,11 @@ pub fn select<T>(
         return Ok(table.ids().collect());
     }
     names.iter().map(|name| find(name)).collect::<Result<Vec<_>, _>>().map(|ids| in_declaration_order(ids.concat()))
+}
+
+fn last_of_each(values: Vec<(String, String)>) -> Vec<(String, String)> {
+    let is_last = |at: usize| values[at + 1..].iter().all(|(later, _)| *later != values[at].0);
+    (0..values.len()).filter(|&at| is_last(at)).map(|at| values[at].clone()).collect()
 }
 
 fn in_declaration_order<T>(mut ids: Vec<Id<T>>) -> Vec<Id<T>> {

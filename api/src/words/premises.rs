@@ -1,4 +1,4 @@
-//! The `--set`, `--given` and `--assume` that an answer rests on, for its heading.
+//! The `--set`, `--size`, `--given` and `--assume` that an answer rests on, for its heading.
 
 use authlens_grammar::printable;
 
@@ -9,6 +9,8 @@ use super::source::spelling;
 pub struct Premises {
     /// Each setting's name and value.
     pub set: Vec<(String, String)>,
+    /// Each open class whose size is fixed, and that size.
+    pub sizes: Vec<(String, String)>,
     pub given: Vec<String>,
     pub assumed: Vec<String>,
 }
@@ -18,9 +20,10 @@ impl Premises {
     /// `None` for an answer about the model as it is written.
     pub fn phrase(&self) -> Option<String> {
         let set = self.set.iter().map(|(name, value)| format!("--set {}={}", label(name), label(value)));
+        let sizes = self.sizes.iter().map(|(name, size)| format!("--size {}={size}", label(name)));
         let given = self.given.iter().map(|condition| format!("--given '{}'", printable(&spelling(condition))));
         let assumed = self.assumed.iter().map(|name| format!("--assume {}", printable(name)));
-        let flags: Vec<_> = set.chain(given).chain(assumed).collect();
+        let flags: Vec<_> = set.chain(sizes).chain(given).chain(assumed).collect();
         (!flags.is_empty()).then(|| format!("with {}", flags.join(" ")))
     }
 

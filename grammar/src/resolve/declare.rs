@@ -7,6 +7,7 @@ use crate::ast::{self, DeclKind, Extent, Ident, Symbol};
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::model::*;
 use crate::origin;
+use crate::sizes::{LEAST_ROOM, MOST_OPEN_CLASSES, OpenClass, Sizing};
 use crate::source::Span;
 
 /// Principals and roles, instances included.
@@ -38,7 +39,11 @@ impl Resolver<'_> {
             if let DeclKind::Actors { is_role, members, .. } = decl.kind {
                 for &member in &self.tree.members[members] {
                     let name = self.name(member.name, notes.clone());
-                    self.declare_class(member.name.symbol, name, member.size, self.span(member.extent), is_role);
+                    let span = self.span(member.extent);
+                    match member.size.filter(|_| member.is_open) {
+                        Some(least) => self.declare_open_class(member.name.symbol, name, least, span, is_role),
+                        None => self.declare_class(member.name.symbol, name, member.size, span, is_role),
+                    }
                 }
             } else if let DeclKind::Table { name, columns, .. } = decl.kind {
                 let whole = |file| Span { file, start: 0, end: u32::MAX };
@@ -53,6 +58,7 @@ impl Resolver<'_> {
         self.model.declarations.sort_unstable();
         self.settle_shown_names();
         self.read_cells();
+        self.model.name_instances_in_tables();
         if !self.program.imports.is_empty() {
             let span = |entry: Entry| entry.thing.name(&self.model).span;
             let hidings = self.scope.hidings().map(|(own, other)| Hiding { name: span(own), imported: span(other) });
@@ -89,9 +95,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn declare_class(&mut self, symbol: Symbol, name: Name, size: Option<u32>, span: Span, is_role: bool) {
-        let start = self.model.actor_count();
+        let start = self.next_actor;
         let (indexed, size) = (size.is_some(), size.unwrap_or(1));
-        let fits = size <= MAX_ACTORS - start;
+        let fits = size <= MAX_ACTORS - self.actors_declared;
         if size == 0 {
             self.report(|_| {
                 Diagnostic::error("empty-class", format!("the class {} has no members", quoted(&name.text)))
@@ -110,9 +116,33 @@ impl Resolver<'_> {
         }
         let actors = start..start + if fits { size } else { 0 };
         let is_broken = actors.is_empty();
-        let class = Class { name, is_role, indexed, actors, when: None };
+        (self.next_actor, self.actors_declared) = (actors.end, self.actors_declared + actors.len() as u32);
+        let class = Class { name, is_role, indexed, actors, least: None, when: None };
         let id = self.model.classes.push(class);
         self.add_entry(symbol, Thing::Class(id), is_broken);
+    }
+
+    fn declare_open_class(&mut self, symbol: Symbol, name: Name, least: u32, span: Span, is_role: bool) {
+        let class = Id::new(self.model.classes.len() as u32);
+        let (size, room) = match self.sizings.iter().find(|sizing| sizing.0 == class) {
+            Some(&(_, Sizing::Fixed(size))) => (size, None),
+            Some(&(_, Sizing::Room(room))) => (least, Some(room)),
+            None => (least, Some(least.saturating_add(LEAST_ROOM))),
+        };
+        self.declare_class(symbol, name, Some(size), span, is_role);
+        self.model.classes[class].least = Some(least);
+        let actors = &self.model.classes[class].actors;
+        match room.filter(|_| !actors.is_empty()) {
+            Some(_) if self.model.open.len() == MOST_OPEN_CLASSES => self.report(|_| {
+                Diagnostic::error("too-many-principals", "the model is past the limit of 256 open classes")
+                    .at(span, "this passes it")
+            }),
+            Some(room) => {
+                self.next_actor = actors.start + room;
+                self.model.open.push(OpenClass { class, room, named: Default::default(), mentions: Vec::new() });
+            }
+            None => {}
+        }
     }
 
     fn declare(&mut self, decl: ast::Decl, notes: Notes) -> Option<(Ident, Thing)> {

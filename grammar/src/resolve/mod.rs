@@ -31,9 +31,10 @@ use crate::expand::expand;
 use crate::imports::Program;
 use crate::index::Index;
 use crate::lexer::{Lexer, Token};
-use crate::model::{AssertionId, ExprId, Model, SetId};
+use crate::model::{AssertionId, ClassId, ExprId, Model, SetId};
 use crate::parser::{Goal, intern_spelling, parse};
 use crate::runs;
+use crate::sizes::Sizing;
 use crate::sorts::{Dependencies, Mention, Owner, Place};
 use crate::source::{FileId, MAX_FILE_BYTES, Sources, Span};
 use lookup::Locals;
@@ -50,21 +51,42 @@ pub struct Extras {
     pub given: Vec<String>,
     /// Claims, each with an optional `when`. If there are any, they replace the model's assertions.
     pub claims: Vec<String>,
+    /// Sizes for the open classes of these names. The last for a class counts.
+    pub sizes: Vec<(String, u64)>,
 }
 
 const ROOT: FileId = FileId(0);
 
 /// Resolves every name and checks every sort and type.
 pub fn check(program: &Program, extras: &Extras) -> Result<Model, Failure> {
-    resolve(program, extras, None).0
+    with_sizes(resolve(program, extras, &[], None).0?, program, extras)
 }
 
 /// [`check`], and what it found each name to mean.
 pub fn check_with_index(program: &Program) -> (Result<Model, Failure>, Index) {
-    resolve(program, &Extras::default(), Some(Occurrences::default()))
+    let extras = &Extras::default();
+    let (checked, index) = resolve(program, extras, &[], Some(Occurrences::default()));
+    (checked.and_then(|model| with_sizes(model, program, extras)), index)
 }
 
-fn resolve(program: &Program, extras: &Extras, occurrences: Option<Occurrences>) -> (Result<Model, Failure>, Index) {
+/// Only a checked model says which class a name means, and how much room it needs.
+fn with_sizes(model: Model, program: &Program, extras: &Extras) -> Result<Model, Failure> {
+    if model.open.is_empty() {
+        return Ok(model);
+    }
+    match model.sizings(&extras.sizes) {
+        Ok(sizings) if sizings.is_empty() => Ok(model),
+        Ok(sizings) => resolve(program, extras, &sizings, None).0,
+        Err(error) => Err(Failure { sources: model.sources, diagnostics: vec![error] }),
+    }
+}
+
+fn resolve(
+    program: &Program,
+    extras: &Extras,
+    sizings: &[(ClassId, Sizing)],
+    occurrences: Option<Occurrences>,
+) -> (Result<Model, Failure>, Index) {
     let mut sources = program.sources.clone();
     let mut errors = program.errors.clone();
     let Some(root) = program.tree(ROOT) else {
@@ -115,6 +137,9 @@ fn resolve(program: &Program, extras: &Extras, occurrences: Option<Occurrences>)
         controlled: None,
         is_in_binders: false,
         is_over_limit: false,
+        sizings,
+        next_actor: 0,
+        actors_declared: 0,
     };
     resolver.declare_all();
     resolver.resolve_bodies();
@@ -165,6 +190,10 @@ struct Resolver<'a> {
     has_texts: LazyCell<bool, Box<dyn FnOnce() -> bool + 'a>>,
     /// The limit on principals and roles has been reported.
     is_over_limit: bool,
+    sizings: &'a [(ClassId, Sizing)],
+    /// The two differ by the room of the open classes.
+    next_actor: u32,
+    actors_declared: u32,
     dependencies: Dependencies,
     occurrences: Option<Occurrences>,
 

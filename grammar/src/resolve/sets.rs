@@ -7,7 +7,7 @@ use super::lookup::Meaning;
 use super::scope::Thing;
 use crate::ast::{Extent, Ref, Term, TermId, TermKind};
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::model::{ActorId, CellKind, Derived, Set, SetId, SetKind};
+use crate::model::{ActorId, CellKind, ClassId, Derived, Set, SetId, SetKind};
 use crate::nested;
 use crate::sorts::Mention;
 
@@ -63,7 +63,7 @@ impl Resolver<'_> {
             other if !arguments.is_empty() => {
                 return self.misused(name, other, "a group", "no other set takes arguments");
             }
-            Meaning::Thing(Thing::Class(class)) => return Some(Part::Actors(self.model.classes[class].actors.clone())),
+            Meaning::Thing(Thing::Class(class)) => return Some(self.class_part(class, extent)),
             Meaning::SetLocal(local) => return Some(Part::Other(SetKind::Local(local))),
             Meaning::Cell(cell, CellKind::Member) => Derived::Cell(cell),
             Meaning::Thing(Thing::Table(table)) if self.model.tables[table].actors.is_some() => Derived::Table(table),
@@ -78,6 +78,17 @@ impl Resolver<'_> {
             other => return self.misused(name, other, "a set", SET_ADVICE),
         };
         Some(Part::Other(SetKind::Derived(derived)))
+    }
+
+    /// An open class has a node of its own, whose end can be moved.
+    fn class_part(&mut self, class: ClassId, extent: Extent) -> Part {
+        let actors = self.model.classes[class].actors.clone();
+        let Some(open) = self.model.open.iter().position(|open| open.class == class) else {
+            return Part::Actors(actors);
+        };
+        let mention = self.add_set(SetKind::of_actors(actors), extent);
+        self.model.open[open].mentions.push(mention);
+        Part::Other(SetKind::Union { actors: Box::default(), parts: Box::new([mention]) })
     }
 
     fn compound_part(&mut self, term: &Term) -> Option<Part> {
@@ -151,15 +162,23 @@ impl Resolver<'_> {
                 );
             }
         };
-        let Range { start, end } = self.model.classes[class].actors;
-        if (1..=end - start).contains(&index) {
-            return Some(ActorId(start + index - 1));
+        let (Range { start, end }, least) = (self.model.classes[class].actors.clone(), self.model.classes[class].least);
+        let last = least.unwrap_or(u32::MAX).min(end - start);
+        if (1..=last).contains(&index) {
+            let actor = ActorId(start + index - 1);
+            if least.is_some() {
+                self.model.name_instance(actor);
+            }
+            return Some(actor);
         }
         self.fail(|this| {
             Diagnostic::error("index-out-of-range", format!("there is no {}", quoted(this.snippet(extent))))
                 .at(this.span(extent), "not in the class")
                 .at(this.model.classes[class].name.span, "declared here")
-                .help(format!("its instances are numbered from 1 to {}", end - start))
+                .help(match least {
+                    Some(_) => format!("only the instances of its least size can be named, from 1 to {last}"),
+                    None => format!("its instances are numbered from 1 to {last}"),
+                })
         })
     }
 }

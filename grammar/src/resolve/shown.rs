@@ -73,7 +73,7 @@ impl Resolver<'_> {
                 && let Some((class, index)) = split_instance(&model.classes[id].name.text)
                 && let Some(&other @ Thing::Class(other_id)) = shown.get(&(thing.kind(), class))
                 && model.classes[other_id].indexed
-                && index <= model.classes[other_id].actors.len()
+                && (index <= model.classes[other_id].actors.len() || model.classes[other_id].least.is_some())
             {
                 clashes.push((thing, other));
             }

@@ -36,10 +36,10 @@ impl Resolver<'_> {
             let cells = file.sheet.as_ref().map(|sheet| Arc::clone(&sheet.columns[position]));
             columns.push(Column { name, kind, values: Vec::new(), written: cells.unwrap_or_default() });
         }
-        let start = self.model.actor_count();
+        let start = self.next_actor;
         let actors = if let ColumnType::Actor { is_role } = written[0].ty {
             self.declare_rows(file, is_role);
-            Some(start..self.model.actor_count())
+            Some(start..self.next_actor)
         } else {
             None
         };
@@ -217,8 +217,8 @@ fn named<'c>(
     let actors = readings.into_iter().flatten().flat_map(|(name, index)| {
         find(name).into_iter().flatten().filter_map(move |&id| {
             let class = &classes[id];
-            let actor =
-                class.actors.clone().nth(index.unwrap_or(1) - 1).filter(|_| class.indexed == index.is_some())?;
+            let mut nameable = class.actors.clone().take(class.least.unwrap_or(u32::MAX) as usize);
+            let actor = nameable.nth(index.unwrap_or(1) - 1).filter(|_| class.indexed == index.is_some())?;
             Some((id, actor))
         })
     });

@@ -128,6 +128,11 @@ impl Analysis {
         self.instance.model()
     }
 
+    /// For a question that has no answer for all sizes at once. `what` names it in the error.
+    pub fn require_sizes(&self, what: &str) -> Result<(), Error> {
+        if self.model().open.is_empty() { Ok(()) } else { Err(Error::Invalid(vec![self.model().needs_sizes(what)])) }
+    }
+
     pub fn suffices(&self, outcome: OutcomeId, coalition: &ActorSet) -> Result<bool, Error> {
         Ok(self
             .witnesses(outcome, Kind::Coalitions)?

@@ -155,7 +155,9 @@ impl<'a> Checker<'a> {
         let texts = (record.given.clone(), record.typed.clone());
         let names = match self.models.get(&texts) {
             Some(names) => Arc::clone(names),
-            None => self.runner.check(self.program, Extras { given: texts.0.clone(), claims: texts.1.clone() })?,
+            None => self
+                .runner
+                .check(self.program, Extras { given: texts.0.clone(), claims: texts.1.clone(), sizes: Vec::new() })?,
         };
         self.models.insert(texts.clone(), Arc::clone(&names));
         let scenario = record.scenario(&names)?;
