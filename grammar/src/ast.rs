@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Index;
 
 use crate::arena::{Arena, Id};
+use crate::figures::FigureKind;
 use crate::model::{Comparison, Operation, VariableKind};
 pub use crate::name::{Names, Symbol};
 use crate::source::{FileId, Span};
@@ -180,6 +181,12 @@ pub enum DeclKind {
         requirement: Option<ExprId>,
         effects: List<Effect>,
     },
+    Figure {
+        kind: FigureKind,
+        over: TermId,
+        amount: Amount,
+        binders: Option<BindersId>,
+    },
     Assert {
         name: Ident,
         family: Option<BindersId>,
@@ -189,6 +196,12 @@ pub enum DeclKind {
     Given(ExprId),
     /// The whole text of a `--claim`.
     Claim(ClaimId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Amount {
+    Number(Extent),
+    Cell(Ref),
 }
 
 #[derive(Clone, Copy, Debug)]

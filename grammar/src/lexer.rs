@@ -75,7 +75,10 @@ pub enum Token {
     #[token(">=")] GreaterOrEqual,
 
     /// These words are names, except where no name could stand.
+    Absence,
     Action,
+    Chance,
+    Cost,
     For,
     From,
     Routine,
@@ -140,7 +143,11 @@ impl Token {
                 | Var
                 | Action
                 | Routine
-        )
+        ) || self.starts_figure()
+    }
+
+    pub fn starts_figure(self) -> bool {
+        matches!(self, Token::Cost | Token::Chance | Token::Absence)
     }
 
     pub(crate) fn opens(self) -> bool {
@@ -222,7 +229,10 @@ impl<'a> Lexer<'a> {
     fn contextual(&self) -> Token {
         use Token::*;
         let keyword = match self.words.slice() {
+            "absence" => Absence,
             "action" => Action,
+            "chance" => Chance,
+            "cost" => Cost,
             "for" => For,
             "from" => From,
             "routine" => Routine,
@@ -236,6 +246,9 @@ impl<'a> Lexer<'a> {
             return keyword;
         }
         // At the start, only a declaration's heading makes it one.
+        if keyword.starts_figure() {
+            return if self.is_before_set() { keyword } else { Name };
+        }
         let mut rest =
             Lexer { previous: Option::Some(if keyword == Routine { Routine } else { Comma }), ..self.clone() };
         let is_heading = match (keyword, rest.next().map(|next| next.1), rest.next().map(|next| next.1)) {
@@ -246,6 +259,19 @@ impl<'a> Lexer<'a> {
             _ => false,
         };
         if is_heading { keyword } else { Name }
+    }
+
+    /// Whether a figure's set comes next. A name may have arguments or `within` after it too, but then no `=`.
+    fn is_before_set(&self) -> bool {
+        let mut rest = self.clone();
+        match rest.word() {
+            Some((_, Token::Everyone | Token::OpenBrace, _)) => true,
+            Some((_, next, _)) if next.is_name() && rest.words.slice() != "within" => true,
+            Some((_, Token::Name | Token::OpenParen, _)) => std::iter::from_fn(|| rest.word())
+                .take_while(|next| !next.1.starts_declaration())
+                .any(|next| next.1 == Token::Assign),
+            _ => false,
+        }
     }
 
     /// What a plain name is where an expression could start.

@@ -14,6 +14,7 @@ mod arena;
 pub mod ast;
 pub mod diagnostic;
 mod expand;
+pub mod figures;
 mod format;
 mod graph;
 mod imports;

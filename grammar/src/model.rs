@@ -8,6 +8,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 pub use crate::arena::{Arena, Id};
+use crate::figures::Figures;
 use crate::origin::Origin;
 pub use crate::runs::{Action, ActionId, Effect, Operation, Update};
 use crate::sizes::OpenClass;
@@ -53,6 +54,7 @@ pub struct Model {
     pub outcomes: Arena<Outcome>,
     pub controls: Arena<Control>,
     pub actions: Arena<Action>,
+    pub figures: Figures,
     pub assertions: Arena<Assertion>,
     /// The text's own assertions, when claims from outside it (`--claim`) have taken their place.
     pub replaced_assertions: Arena<Assertion>,

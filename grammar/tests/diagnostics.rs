@@ -12,8 +12,9 @@ use authlens_grammar::{
 };
 use common::*;
 
-const LIBRARY: [(&str, &str); 10] = [
+const LIBRARY: [(&str, &str); 11] = [
     ("staff.csv", "id,boss,n\nann,,1\nbob,ann,x\n"),
+    ("prices.csv", "id,n\nann,1\nbob,20\n"),
     ("twice.csv", "id,id\na,b\n"),
     ("ragged.csv", "id,n\na,b,c\n"),
     ("nameless.csv", "id,n\n,1\n"),
@@ -71,11 +72,21 @@ cases! {
 }
 
 cases! {
+    invalid_figure: [
+        "principal a\nchance a = 1.5",
+        format!("principal a\ncost a = 0.{}", "1".repeat(31)),
+        "table t from \"prices.csv\" { id: principal, n: int }\nabsence u = u.n for u in t",
+    ]
+    figure_for_role: ["principal a\nrole key\ncontrol key by a\ncost {a, key} = 5"]
+}
+
+cases! {
     nested_run: [
         "principal a\nstage later = eventually { a }\noutcome x = eventually { later }",
         "principal a, b\ncontrol b by unopposed { a }",
     ]
     var_group_not_allowed: [
+        "principal a\nvar group g = {a}\ncost g = 1",
         "principal a\nvar group g = {a}\nstage s(p) = p\nstage t(q) = s(q except a)\noutcome x = t(g)",
         "table t from \"staff.csv\" { id: principal }\nvar group g = t\nstage s(p) = p.id == p\noutcome x = s(g)",
         "principal a\nvar group g = {a}\ngroup h = g\ncontrol p by a for p in h",
@@ -221,6 +232,8 @@ fn every_code_has_a_snapshot_and_a_row_in_the_manual() {
     assert!(found.contains("unknown-name"));
     // Only an analysis reads a bare cell, so the command's tests pin this one.
     assert!(found.remove("bare-set"));
+    // Only an analysis knows who matters.
+    assert!(found.remove("missing-figure"));
     for code in found {
         assert!(manual.contains(&format!("| `{code}` |")), "the manual lacks {code}");
         assert!(root.join(format!("tests/snapshots/{code}.snap")).exists(), "{code} has no snapshot");

@@ -96,7 +96,11 @@ fn in_declaration<'a>(view: &'a View, before: &'a str) -> (&'a str, Vec<Offer<'a
     let offers = match words[..] {
         [.., (_, alias), (Dot, _)] => named(view, Some(&bare(alias))).collect(),
         // A new name follows these.
-        [(keyword, _)] if keyword.starts_declaration() && !matches!(keyword, Admit | Control) => Vec::new(),
+        [(keyword, _)]
+            if keyword.starts_declaration() && !matches!(keyword, Admit | Control | Cost | Chance | Absence) =>
+        {
+            Vec::new()
+        }
         [.., (Token::Some | As | DotDot | Stray, _)] => Vec::new(),
         _ if !values.is_empty() => values,
         _ => {
@@ -107,6 +111,7 @@ fn in_declaration<'a>(view: &'a View, before: &'a str) -> (&'a str, Vec<Offer<'a
                 .into_iter()
                 .chain(["allow", "deny", "for", "from", "member", "table", "text", "within"])
                 .chain(["action", "eventually", "routine", "then", "unopposed", "var"])
+                .chain(["absence", "chance", "cost"])
                 .map(|word| plain(word, Icon::Keyword));
             locals.chain(named(view, None)).chain(aliases.map(offer)).chain(keywords).collect()
         }

@@ -18,7 +18,7 @@ pub(crate) fn member_name(family: &str, keys: &[String]) -> String {
 
 impl Reader<'_> {
     /// The table, the column's position and the row.
-    pub(super) fn locate<V: Known>(
+    pub(crate) fn locate<V: Known>(
         &mut self,
         cell: Cell,
         locals: &[Bound<V>],

@@ -6,9 +6,9 @@ use crate::lexer::{Lexeme, Lexer, Token};
 use crate::source::{FileId, Span};
 
 #[rustfmt::skip]
-const DECLARATIONS: [&str; 19] = [
+const DECLARATIONS: [&str; 22] = [
     "principal", "role", "group", "setting", "state", "attribute", "config", "admit", "condition", "stage", "route",
-    "outcome", "control", "assert", "table", "import", "var", "action", "routine",
+    "outcome", "control", "assert", "table", "import", "var", "action", "routine", "cost", "chance", "absence",
 ];
 
 pub(super) struct Unexpected<'a> {
@@ -82,6 +82,13 @@ impl<'a> Unexpected<'a> {
         }
         if let Some(word) = self.word_with_leading_digit(found) {
             let text = abridged(self.spelling(word));
+            if self.first.is_some_and(|first| first.1.starts_figure())
+                && (token != Token::Integer || self.expects("FRACTION"))
+            {
+                return Diagnostic::error("syntax", format!("`{text}` is not a number"))
+                    .at(self.span(word), "a number has only digits and a point")
+                    .help("write it out, with no exponent and no unit, as in 0.000001");
+            }
             return Diagnostic::error("syntax", format!("`{text}` is neither a name nor a number"))
                 .at(self.span(word), "a plain name cannot start with a digit")
                 .help(format!(
@@ -128,7 +135,9 @@ impl<'a> Unexpected<'a> {
     fn word_with_leading_digit(&self, found: Lexeme) -> Option<Lexeme> {
         let pairs = [self.previous.zip(Some(found)), Some(found).zip(Lexer::new(self.text, found.2).next())];
         pairs.into_iter().flatten().find_map(|pair| match pair {
-            ((start, Token::Integer, middle), (next, Token::Name | Token::WideName, end)) if middle == next => {
+            ((start, Token::Integer | Token::Fraction, middle), (next, Token::Name | Token::WideName, end))
+                if middle == next =>
+            {
                 Some((start, Token::Name, end))
             }
             _ => None,
@@ -220,7 +229,7 @@ impl<'a> Unexpected<'a> {
             Token::DotDot | Token::Integer if declaration.is_some_and(is_definition) && self.expects("int") => {
                 "an integer parameter has the type `int`"
             }
-            Token::Fraction => "only an outcome's weight may have a fraction",
+            Token::Fraction => "only an outcome's weight, a cost, a chance and an absence may have a fraction",
             Token::String if self.expects("NAME") => "a name takes no quotes; an unusual one goes in backticks",
             Token::Of if previous == Some(Token::All) || previous == Some(Token::Any) => "leave out `of`: `any {a, b}`",
             Token::OpenBrace | Token::Everyone if self.expects("match") => {
@@ -268,6 +277,9 @@ impl<'a> Unexpected<'a> {
                 Token::Var => "var approved: bool = false",
                 Token::Action | Token::Routine => "action push(d in dev) when not locked = d then { pushers += d }",
                 Token::Control => "control bot by alice or bob",
+                Token::Cost => "cost {alice, teller} = 5_000",
+                Token::Chance => "chance teller = 0.05",
+                Token::Absence => "absence everyone = 0.05",
                 Token::Assert => "assert four_eyes: wire needs 2 of everyone",
                 _ => return None,
             },

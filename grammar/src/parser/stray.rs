@@ -77,6 +77,7 @@ pub(super) fn stray(text: &str, span: Span) -> Diagnostic {
             "a name may have single hyphens between its parts; numbers are never negative; sets are subtracted with `except`"
         }
         '+' => "there is no arithmetic; join requirements with `and`, and sets with braces: `{a, b}`",
+        '%' => "write a probability as a number from 0 to 1, such as 0.05 for 5%",
         '/' => "a comment starts with `//`; a name that holds `/` goes in backticks",
         _ if character.is_numeric() => "a number is written with the digits 0 to 9",
         _ if is_invisible(character) => "delete it; it may not show in your editor",

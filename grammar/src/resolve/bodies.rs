@@ -89,6 +89,9 @@ impl<'a> Resolver<'a> {
                     });
                 }
                 DeclKind::Control { over, by, binders } => self.control(over, by, binders, self.span(decl.extent)),
+                DeclKind::Figure { kind, over, amount, binders } => {
+                    self.figure(kind, over, amount, binders, self.span(decl.extent))
+                }
                 DeclKind::Action { binders, when, requirement, effects, .. } => {
                     self.action(actions.next(), binders, [when, requirement], &tree.effects[effects])
                 }

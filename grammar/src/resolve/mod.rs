@@ -9,6 +9,7 @@ mod binders;
 mod bodies;
 mod declare;
 mod expr;
+mod figures;
 mod lookup;
 mod occurrences;
 mod reach;
@@ -155,6 +156,9 @@ fn resolve(
     }
     if errors.is_empty() {
         runs::judge(&mut model, &mut errors);
+    }
+    if errors.is_empty() {
+        crate::figures::assign(&mut model, &mut errors);
     }
     let checked = if errors.is_empty() {
         Ok(model)

@@ -25,6 +25,9 @@ pub(super) fn judge(model: &Model, readers: &Readers, errors: &mut Errors) -> Ve
         misplaced
             .extend(control.binding.as_ref().and_then(|it| whole(Piece::Binders(it.0), control.span, IN_A_CONTROL)));
     }
+    for figure in &model.figures.declared {
+        misplaced.extend(figure.pieces().into_iter().find_map(|piece| whole(piece, figure.span, "in a figure")));
+    }
     for group in model.groups.items().iter().filter(|group| group.is_var) {
         misplaced.extend(set(group.set, "in an initial value"));
     }

@@ -1,6 +1,7 @@
 //! The warnings that hold in any configuration: unused declarations, hidden names and roles without a control.
 
 use authlens_grammar::diagnostic::Diagnostic;
+use authlens_grammar::figures::Figure;
 use authlens_grammar::model::{Model, Name, VariableKind};
 use authlens_grammar::walk::Piece;
 use authlens_grammar::{FileId, suggest};
@@ -41,6 +42,16 @@ fn uses(model: &Model, meter: &mut Meter) -> Result<Uses, Halt> {
     let claimed = all_assertions(model).filter_map(|assertion| coalition(assertion.claim));
     let sets = model.controls.items().iter().map(|control| control.over).chain(claimed).map(Piece::Set);
     let mut uses = Uses::of(model, exprs.chain(sets).chain(model.templates.iter().copied()).collect(), meter)?;
+    if !model.figures.is_empty() {
+        // A figure does not make a principal matter, so only the declarations that it reads count as used.
+        let figures = Uses::of(model, model.figures.declared.iter().flat_map(Figure::pieces).collect(), meter)?;
+        let pairs = [
+            (&mut uses.definitions, figures.definitions),
+            (&mut uses.groups, figures.groups),
+            (&mut uses.tables, figures.tables),
+        ];
+        pairs.into_iter().flat_map(|(all, more)| all.iter_mut().zip(more)).for_each(|(used, also)| *used |= also);
+    }
     // An attribute that nothing reads still sorts the outcomes for `measure --by`.
     for (attribute, _) in model.outcomes.items().iter().flat_map(|outcome| &outcome.attributes) {
         uses.variables[attribute.index()] = true;
