@@ -32,6 +32,8 @@ pub enum ErrorKind {
     Memory,
     /// The work was cancelled.
     Cancelled,
+    /// No size was found past which the open classes change nothing. [`Scenario::size`](crate::Scenario::size) fixes one.
+    NoCutoff,
     /// An answer failed its recheck, or an invariant is broken, which is a bug in this library.
     Internal,
 }
@@ -122,6 +124,7 @@ impl Error {
             Stopped::Timeout => ErrorKind::Timeout,
             Stopped::Memory => ErrorKind::Memory,
             Stopped::Cancelled => ErrorKind::Cancelled,
+            Stopped::NoCutoff => ErrorKind::NoCutoff,
         };
         Self { kind, text: stopped.to_string(), diagnostics: Vec::new(), partial: None, run_depth: None }
     }

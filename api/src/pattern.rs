@@ -23,7 +23,7 @@ impl Pattern {
                     (merged.get(&class).unwrap_or(&model.classes[class].name.text).clone(), count as usize)
                 })
                 .collect(),
-            count: Count(pattern.count.clone()),
+            count: Count::new(pattern.count.clone()),
         }
     }
 

@@ -98,25 +98,47 @@ pub(crate) fn named_state(model: &Model, state: &authlens_solver::State) -> Vec<
     variables.map(|(id, variable)| (variable.name.text.clone(), variable.ty.show(state.value(model, id)))).collect()
 }
 
-/// An exact number of sets, of any size. It displays in decimal.
+pub(crate) fn named_sizes(model: &Model, sizes: &authlens_solver::Sizes) -> Vec<(String, u64)> {
+    sizes.iter().map(|&(class, size)| (model.classes[class].name.text.clone(), size)).collect()
+}
+
+/// An exact number of sets, of any size. It displays in decimal, or as `infinite`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Count(pub(crate) BigUint);
+pub struct Count(Number);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Number {
+    Finite(BigUint),
+    Infinite,
+}
 
 impl Count {
+    pub(crate) fn new(finite: Option<BigUint>) -> Self {
+        Self(finite.map_or(Number::Infinite, Number::Finite))
+    }
+
     /// `None` if the count does not fit.
     pub fn to_u64(&self) -> Option<u64> {
-        u64::try_from(&self.0).ok()
+        if let Number::Finite(count) = &self.0 { u64::try_from(count).ok() } else { None }
+    }
+
+    /// Only an open class gives infinitely many sets.
+    pub fn is_infinite(&self) -> bool {
+        self.0 == Number::Infinite
     }
 }
 
 impl From<u64> for Count {
     fn from(count: u64) -> Self {
-        Self(count.into())
+        Self::new(Some(count.into()))
     }
 }
 
 impl fmt::Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.0, f)
+        match &self.0 {
+            Number::Finite(count) => fmt::Display::fmt(count, f),
+            Number::Infinite => f.pad("infinite"),
+        }
     }
 }

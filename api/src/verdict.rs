@@ -5,7 +5,7 @@ use authlens_grammar::{Diagnostic, Model};
 use crate::json::{self, Document};
 use crate::resolved::{Decision, Fault, left_out};
 use crate::run::Run;
-use crate::sets::{Coalition, named_state};
+use crate::sets::{Coalition, named_sizes, named_state};
 
 /// Whether an assertion holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub enum Verdict {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Counterexample {
     outcome: String,
+    sizes: Vec<(String, u64)>,
     state: Vec<(String, String)>,
     attributes: Vec<(String, String)>,
     route: Option<String>,
@@ -90,6 +91,7 @@ impl Counterexample {
         let attributes = found.attributes.iter();
         Self {
             outcome: model.outcomes[found.outcome].name.text.clone(),
+            sizes: named_sizes(model, &found.sizes),
             state: named_state(model, &found.state),
             attributes: attributes
                 .map(|&(id, value)| (model.variables[id].name.text.clone(), value.to_string()))
@@ -103,6 +105,11 @@ impl Counterexample {
     /// The outcome's name.
     pub fn outcome(&self) -> &str {
         &self.outcome
+    }
+
+    /// Each open class in declaration order, with its size. They are the least at which the claim fails.
+    pub fn sizes(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.sizes.iter().map(|(class, size)| (class.as_str(), *size))
     }
 
     /// Every state variable in declaration order, with its value: `true`, `5000` or `night`.

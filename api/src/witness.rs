@@ -3,11 +3,12 @@
 use authlens_grammar::Model;
 
 use crate::run::Run;
-use crate::sets::named_state;
+use crate::sets::{named_sizes, named_state};
 
 /// A state and a route in which a coalition realises an outcome.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Witness {
+    sizes: Vec<(String, u64)>,
     state: Vec<(String, String)>,
     route: Option<String>,
     conditions: Vec<String>,
@@ -17,11 +18,17 @@ pub struct Witness {
 impl Witness {
     pub(crate) fn new(model: &Model, found: &authlens_solver::Witness) -> Self {
         Self {
+            sizes: named_sizes(model, &found.sizes),
             state: named_state(model, &found.state),
             route: found.route.map(|route| model.routes[route].name.text.clone()),
             conditions: found.matters.iter().map(|constraint| constraint.show(model)).collect(),
             runs: Run::all(model, &found.runs),
         }
+    }
+
+    /// Each open class in declaration order, with its size. They are the least at which the coalition is enough.
+    pub fn sizes(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.sizes.iter().map(|(class, size)| (class.as_str(), *size))
     }
 
     /// Every state variable in declaration order, with its value: `true`, `5000` or `night`.

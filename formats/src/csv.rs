@@ -5,7 +5,7 @@ use authlens_api::words::{actor_label, label};
 use authlens_grammar::printable;
 
 use crate::profile::{Summary, score_matrix};
-use crate::sets::{Answer, Request, SetsFormat, Stream, Subject, condition, pattern_size};
+use crate::sets::{Answer, Request, SetsFormat, Stream, Subject, amount, condition, pattern_size};
 
 /// Rows of cells, each ending in a line feed.
 pub(crate) fn records<Row: IntoIterator<Item: AsRef<str>>>(rows: impl IntoIterator<Item = Row>) -> Vec<u8> {
@@ -67,7 +67,10 @@ impl<'a> Sets<'a> {
             let patterns = patterns.iter().flatten().take(self.0.patterns_shown);
             patterns
                 .map(|each| {
-                    (pattern_size(each) as usize, vec![self.0.pattern(&answer.listing, each), each.count.to_string()])
+                    (
+                        pattern_size(each) as usize,
+                        vec![self.0.pattern(&answer.listing, each), amount(each.count.as_ref())],
+                    )
                 })
                 .collect()
         } else if self.0.only_counts {

@@ -24,7 +24,7 @@ fn alternatives(analysis: &Analysis, reaches: &[Reach]) -> Result<Alternatives, 
     let mut alternatives = Alternatives::default();
     for reach in reaches {
         let (size, holders) = (reach.min_size.unwrap_or(0) as usize, comparison::holders(reach));
-        let principals: usize = holders.iter().map(|&class| analysis.model().classes[class].actors.len()).sum();
+        let principals: usize = holders.iter().map(|&class| analysis.model().possible_actors(class).len()).sum();
         if holders.len() < 2 || principals <= size {
             continue;
         }

@@ -1,10 +1,10 @@
 //! Coalitions and blockers as JSON.
 
-use authlens_api::json::{Pairs, States, actor_names, add_runs, append, field, key, object};
+use authlens_api::json::{Pairs, States, actor_names, add_runs, add_sizes, append, field, key, object};
 use authlens_api::resolved::{Listing, Pattern, Witness};
 use serde_json::Value as Json;
 
-use crate::sets::{Answer, Request, SetsFormat, Stream, Subject, WorstStateAnswer};
+use crate::sets::{Answer, Request, SetsFormat, Stream, Subject, WorstStateAnswer, amount};
 
 pub struct Sets<'a> {
     request: Request<'a>,
@@ -24,10 +24,11 @@ impl<'a> Sets<'a> {
     }
 
     fn summary(&self, listing: &Listing, out: &mut Vec<u8>) {
-        let counts = listing.counts.as_ref();
-        field(out, "count", &counts.map(|counts| counts.total.to_string()));
+        let total = listing.counts.as_ref().map(|counts| &counts.total);
+        field(out, "count", &(total.is_some() || listing.is_infinite()).then(|| amount(total)));
+        let by_size = listing.by_size();
         let by_size =
-            counts.map(|counts| Pairs(|| counts.by_size.iter().map(|(size, count)| (size, count.to_string()))));
+            by_size.as_ref().map(|all| Pairs(|| all.iter().map(|(size, count)| (size, amount(count.as_ref())))));
         field(out, "by_size", &by_size);
         field(out, "complete", &listing.complete);
         match &listing.patterns {
@@ -61,13 +62,14 @@ impl<'a> Sets<'a> {
                     .map(|&(class, count)| (listing.merged.get(&class).unwrap_or(&classes[class].name.text), count))
             }),
         ));
-        field(out, "count", &count.to_string());
+        field(out, "count", &amount(count.as_ref()));
         out.push(b'}');
     }
 
     fn witness(&self, witness: Option<&Witness>, out: &mut Vec<u8>) {
         let Some(witness) = witness else { return append(out, &Json::Null) };
         out.extend(object("state", &self.states.of(&witness.state)));
+        add_sizes(out, self.request.model, &witness.sizes);
         field(out, "route", &witness.route.map(|route| &self.request.model.routes[route].name.text));
         if let Some(routes) = &witness.routes {
             field(

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use authlens_api::resolved::{
-    Constraint, Error, Kind, Listing, Pattern, Search, Stopped, Witness, Witnesses, WorstState,
+    Constraint, Error, Kind, Listing, Pattern, Search, Sizes, Stopped, Witness, Witnesses, WorstState,
 };
 use authlens_api::words::{Premises, actor_label, label};
 use authlens_grammar::model::{ActorId, ConfigId, OutcomeId};
@@ -147,10 +147,23 @@ pub(crate) fn pattern_size(pattern: &Pattern) -> u32 {
     pattern.members.iter().map(|(_, count)| count).sum()
 }
 
+/// A count in decimal, or `infinite`.
+pub(crate) fn amount(count: Option<impl ToString>) -> String {
+    count.map_or_else(|| "infinite".to_owned(), |count| count.to_string())
+}
+
+/// `at sizes helper = 3, teller = 2`, or nothing.
+pub(crate) fn sizes(model: &Model, sizes: &Sizes) -> Option<String> {
+    let each: Vec<_> =
+        sizes.iter().map(|&(class, size)| format!("{} = {size}", label(&model.classes[class].name.text))).collect();
+    (!each.is_empty()).then(|| format!("at {} {}", if each.len() == 1 { "size" } else { "sizes" }, each.join(", ")))
+}
+
 /// Why a listing lacks the patterns that were asked for.
 pub(crate) fn no_patterns(listing: &Listing) -> &'static str {
     match listing.has_too_many_patterns {
         true => "no patterns: they are too many to hold; `--max-size` leaves fewer",
+        false if listing.stopped == Some(Stopped::NoCutoff) => "no patterns: there is no cut-off",
         false => "no patterns: the budget ran out first",
     }
 }

@@ -83,6 +83,9 @@ pub(crate) fn must_be_realisable(instance: &Instance, claim: Claim, meter: &mut 
     })
 }
 
+/// The stand-ins that are inside the coalition, and a node that reads whether each stand-in exists.
+type StandIns = (ActorSet, Node);
+
 /// One assertion, compiled for one scenario.
 pub(crate) struct GroundClaim {
     pub(crate) instance: Arc<Instance>,
@@ -96,6 +99,7 @@ pub(crate) struct GroundClaim {
 }
 
 /// Outcomes that the claim's `when` may select, and that the claim cannot tell apart.
+#[derive(Clone)]
 pub(crate) struct Case {
     /// In declaration order, and never empty.
     pub(crate) outcomes: Vec<OutcomeId>,
@@ -111,16 +115,31 @@ pub(crate) struct Case {
 
 impl GroundClaim {
     pub(crate) fn new(compiler: &mut Compiler, id: AssertionId, meter: &mut Meter) -> Result<Self, Halt> {
-        Self::ground(compiler, id, false, meter)
+        Self::ground(compiler, id, false, None, meter)
+    }
+
+    pub(crate) fn with_stand_ins(
+        compiler: &mut Compiler,
+        id: AssertionId,
+        stand_ins: StandIns,
+        meter: &mut Meter,
+    ) -> Result<Self, Halt> {
+        Self::ground(compiler, id, false, Some(stand_ins), meter)
     }
 
     /// Leaves out the cases that hold by the `admit`s of their own variables alone. Many claims that depend on one
     /// large web of `admit`s then do not each take it along.
     pub(crate) fn screened(compiler: &mut Compiler, id: AssertionId, meter: &mut Meter) -> Result<Self, Halt> {
-        Self::ground(compiler, id, true, meter)
+        Self::ground(compiler, id, true, None, meter)
     }
 
-    fn ground(compiler: &mut Compiler, id: AssertionId, screens: bool, meter: &mut Meter) -> Result<Self, Halt> {
+    fn ground(
+        compiler: &mut Compiler,
+        id: AssertionId,
+        screens: bool,
+        stand_ins: Option<StandIns>,
+        meter: &mut Meter,
+    ) -> Result<Self, Halt> {
         let instance = compiler.instance().clone();
         let assertion = &instance.model().assertions[id];
         let coalition = match assertion.claim {
@@ -138,7 +157,7 @@ impl GroundClaim {
                 continue;
             }
             let mut position = None;
-            if let Some(mut roots) = Roots::new(compiler, assertion, outcome, context, meter)?
+            if let Some(mut roots) = Roots::new(compiler, assertion, (outcome, context), stand_ins.as_ref(), meter)?
                 && !(screens && ground.narrows_to_nothing(compiler, &mut roots, meter)?)
                 && !(screens && ground.screens_out(compiler, &roots, meter)?)
             {
@@ -260,7 +279,7 @@ impl GroundClaim {
 /// A case in the compiler's circuit.
 struct Roots {
     outcome: OutcomeId,
-    /// The `when`, the outcome, the right side of `needs`, and then one for each of `routes`.
+    /// The `when`, the outcome, the right side of `needs`, one for each of `routes`, and that of any stand-ins.
     nodes: Vec<Node>,
     routes: Vec<Option<RouteId>>,
 }
@@ -270,8 +289,8 @@ impl Roots {
     fn new(
         compiler: &mut Compiler,
         assertion: &Assertion,
-        outcome: OutcomeId,
-        context: Context,
+        (outcome, context): (OutcomeId, Context),
+        stand_ins: Option<&StandIns>,
         meter: &mut Meter,
     ) -> Result<Option<Self>, Halt> {
         let when = compiler.selection(assertion.when, context, meter)?;
@@ -281,11 +300,16 @@ impl Roots {
         let realised = compiler.request(outcome, context, meter)?;
         let needed = match assertion.claim {
             // A coalition that falls short still does without those whom the outcome never reads.
-            Claim::Needs(needed) => compiler.needed(needed, context, compiler.support(realised), meter)?,
+            Claim::Needs(needed) => {
+                let read = compiler.support(realised);
+                let parties = stand_ins.map_or(read.clone(), |(inside, _)| read.union(inside));
+                compiler.needed(needed, context, parties, meter)?
+            }
             Claim::Can(_) | Claim::Cannot(_) | Claim::Survives(_) => Node::FALSE,
         };
         let (routes, ways): (Vec<_>, Vec<_>) = compiler.ways_under(outcome, context, meter)?.into_iter().unzip();
-        Ok(Some(Roots { outcome, nodes: [&[when, realised, needed][..], &ways].concat(), routes }))
+        let nodes = [when, realised, needed].into_iter().chain(ways).chain(stand_ins.map(|it| it.1)).collect();
+        Ok(Some(Roots { outcome, nodes, routes }))
     }
 
     fn case(&self, mut cone: Cone) -> Case {

@@ -2,7 +2,7 @@
 
 use authlens_grammar::diagnostic::Diagnostic;
 
-/// Why a budget ended the work.
+/// Why a question is left open: mostly, the budget that ended the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Stopped {
     #[error("the time limit ran out")]
@@ -11,6 +11,9 @@ pub enum Stopped {
     Memory,
     #[error("the work was cancelled")]
     Cancelled,
+    /// No budget would do.
+    #[error("no size was found past which the open classes change nothing")]
+    NoCutoff,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -42,7 +42,7 @@ pub use analysis::{
     Analyses, Analysis, Counterexample, Kind, Listing, Measures, Obligation, Query, Reach, Render, Search, Sets,
     Vacuity, Verdict, Violation, Witness, Witnesses, measure,
 };
-pub use analysis::{WorstState, WorstStateSearch};
+pub use analysis::{Sizes, WorstState, WorstStateSearch, with_sizes_as_states};
 pub use analysis::{certificate, diff, explain, export, fix, lint};
 pub use budget::{Budget, Cancel, Stats};
 pub use claim::varied_attributes;

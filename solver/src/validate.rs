@@ -18,7 +18,10 @@ use crate::syntax::{Part, all_assertions, claim_roots, closed_roots, coalition, 
 /// Checks that a bare set parameter always has one member, that each cell and each outcome of a family that is named
 /// exists, and that no claim's coalition holds a role.
 pub fn validate(model: &Model, budget: &Budget) -> Result<(), Error> {
-    validate_under(model, &Membership::new(model), &mut Meter::new(budget))
+    validate_under(model, &Membership::new(model), &mut Meter::new(budget))?;
+    // A set that has one member at the least sizes may have more at others.
+    let cutoffs = (!model.open.is_empty()).then(|| model.cutoffs(|_| 0).ok()).flatten();
+    cutoffs.map_or(Ok(()), |cutoffs| validate(&model.with_stand_ins(&cutoffs).model, budget))
 }
 
 pub(crate) fn validate_under(model: &Model, membership: &Membership, meter: &mut Meter) -> Result<(), Error> {

@@ -8,7 +8,7 @@ use authlens_api::resolved::diff::{
     Limit, Pair, Renames, Scenarios, Side, by_name, is_reweighted, smallest_sets, unshared_variables,
 };
 use authlens_api::resolved::{
-    self, Comparison, Configured, Directory, Error, Fault, Measures, Scenario, smallest_stopped,
+    self, Comparison, Configured, Directory, Error, Fault, Measures, Scenario, comparable, smallest_stopped,
 };
 use authlens_formats::text;
 use authlens_grammar::model::ConfigId;
@@ -85,6 +85,7 @@ impl Diff {
 
     pub(super) fn run(&self, session: &mut Session) -> Result<(), Fault> {
         let loaded = self.load(session)?;
+        let loaded = self.over_all_sizes(loaded, session)?;
         let names = Pair::from_fn(|side| &*loaded[side]);
         let configured = self.analyze(session, names)?;
         let pairs: Vec<Configs> = match self.against {
@@ -162,6 +163,20 @@ impl Diff {
             None => drop(session.result(as_text.summary(losses_fail).as_bytes())),
         }
         Ok(())
+    }
+
+    fn over_all_sizes(
+        &self,
+        loaded: Pair<Arc<Directory>>,
+        session: &mut Session,
+    ) -> Result<Pair<Arc<Directory>>, Fault> {
+        let Pair { old, new } = comparable(Pair::from_fn(|side| &*loaded[side].model))?;
+        if old.is_some() || new.is_some() {
+            session.note("the size of each open class is compared as a state, up to a cut-off past which nothing changes; the counts are of those sizes");
+        }
+        let named = |closed: Option<_>, open| closed.map_or(open, |model| Arc::new(Directory::new(model)));
+        let new = named(new, loaded.new);
+        Ok(Pair { old: if self.against.is_some() { Arc::clone(&new) } else { named(old, loaded.old) }, new })
     }
 
     /// Both models, the old one under the new names.

@@ -93,6 +93,9 @@ impl Prove {
         )?;
         let model = &*names.model;
         let assertions = select(&model.assertions, &self.assertions, |name| names.assertions(name))?;
+        if !model.open.is_empty() && (self.baseline.is_some() || self.write_baseline.is_some()) {
+            return Err(Fault::from_solver(Error::Invalid(vec![model.needs_sizes("a baseline")]), model));
+        }
         let baseline = self.baseline.as_ref().map(|path| read_baseline(path, session)).transpose()?;
         let written = self.write_baseline.as_ref().map(|path| self.open_baseline(path, names, session));
         let mut written = written.transpose()?;
@@ -148,7 +151,7 @@ impl Prove {
                 }
                 Some(Verdict::Fails(found)) if format.explains(&decision) && session.out.is_open() => {
                     let explained = configured.analysis().and_then(|it| it.explain_failure(assertion, found));
-                    explained.map(|it| decision.explanation = Some(it))
+                    explained.map(|it| decision.explanation = it)
                 }
                 _ => Ok(()),
             };
@@ -253,9 +256,7 @@ impl Prove {
         decision.verdict = Some(verdict);
         stopped.flatten().map_or(Ok(()), Err)?;
         if let Some(limit) = self.violations {
-            let sets = if stopped.is_some() { obligation.violations(limit)? } else { Vec::new() };
-            let examples = sets.into_iter().map(|violation| obligation.counterexample(violation));
-            decision.violations = Some(examples.collect::<Result<_, _>>()?);
+            decision.violations = Some(if stopped.is_some() { obligation.counterexamples(limit)? } else { Vec::new() });
         }
         Ok(())
     }

@@ -168,6 +168,9 @@ impl Session {
                 self.note("memory ran out, so the answer is incomplete; `--memory-limit` sets the limit");
             }
             Some(Stopped::Cancelled) => self.note("the work was cancelled, so the answer is incomplete"),
+            Some(Stopped::NoCutoff) => {
+                self.note("no size was found past which the open classes change nothing, so the answer is unknown; `--size` fixes one");
+            }
             None => {}
         }
         if let Some(depth) = self.runner.budget.run_depth() {

@@ -166,6 +166,17 @@ impl Sets {
         let names = &*self.scenario.load(session, &self.model)?;
         let model = &*names.model;
         let outcomes = select(&model.outcomes, &self.outcomes, |name| names.outcomes(name))?;
+        let is_open = !model.open.is_empty();
+        if is_open && (kind != Kind::Coalitions || self.format == Format::Lines || self.merge) {
+            let what = if kind != Kind::Coalitions {
+                "`blockers`"
+            } else if self.merge {
+                "`--merge`"
+            } else {
+                "`--format lines`"
+            };
+            return Err(Fault::from_solver(Error::Invalid(vec![model.needs_sizes(what)]), model));
+        }
         let query =
             self.query(kind, names, &session.runner.budget).map_err(|error| Fault::from_solver(error, model))?;
         let configurations = self.scenario.analyze(session, names)?;
@@ -188,7 +199,7 @@ impl Sets {
         };
         session.out.write(&format.header());
 
-        let (budget, amount) = (Arc::clone(&session.runner.budget), self.amount());
+        let (budget, amount) = (Arc::clone(&session.runner.budget), self.amount(is_open));
         let shows_worst_state =
             kind == Kind::Blockers || (kind == Kind::WorstStateBlockers && self.format == Format::Json);
         let pairs =
@@ -226,11 +237,13 @@ impl Sets {
         Ok(())
     }
 
-    fn amount(&self) -> Amount {
+    fn amount(&self, is_open: bool) -> Amount {
         let holds_only_rows = matches!(self.format, Format::Lines | Format::Csv);
         match self.limit {
             // In CSV, patterns take the place of the sets.
-            _ if self.count || (self.patterns && holds_only_rows) => Amount::Counted(0),
+            _ if self.count || ((self.patterns || is_open) && holds_only_rows) => Amount::Counted(0),
+            // One example of each pattern that is shown.
+            limit if is_open => Amount::Counted(limit.unwrap_or(usize::MAX)),
             _ if self.all => Amount::Streamed,
             limit if self.patterns => Amount::Counted(limit.unwrap_or(DEFAULT_LIMIT)),
             None if holds_only_rows => Amount::Whole,
@@ -267,19 +280,21 @@ impl Sets {
         let with = resolve(&self.with)?;
         let union = |sets: Vec<ActorSet>| sets.iter().fold(ActorSet::default(), |all, each| all.union(each));
         let (without, assumed) = (union(resolve(&self.without)?), union(resolve(&self.assume)?));
-        let patterns = self.patterns.then(|| resolved::most_patterns(self.memory_limit));
+        let patterns =
+            (self.patterns || !names.model.open.is_empty()).then(|| resolved::most_patterns(self.memory_limit));
         Ok(Query { kind, engine, max_size: self.max_size, with, without, assumed, patterns, merges: self.merge })
     }
 
     fn request<'a>(&self, kind: Kind, model: &'a Model, premises: &'a Premises) -> Request<'a> {
-        let is_list = !self.count && !self.all && !self.patterns;
+        let patterns = self.patterns || !model.open.is_empty();
+        let is_list = !self.count && !self.all && !patterns;
         Request {
             model,
             premises,
             kind,
             is_filtered: self.max_size.is_some() || !self.with.is_empty() || !self.without.is_empty(),
             only_counts: self.count,
-            patterns: self.patterns,
+            patterns,
             patterns_shown: self.limit.unwrap_or(usize::MAX),
             why: self.why || self.routes || (is_list && self.format == Format::Text && kind != Kind::Blockers),
         }

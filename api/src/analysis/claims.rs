@@ -38,9 +38,8 @@ impl Analysis {
     pub fn violations(&self, assertion: &str, limit: usize) -> Result<Vec<Counterexample>, Error> {
         let assertion = self.assertion(assertion)?;
         self.solve(|question| {
-            let obligation = question.solver.obligation(assertion)?;
-            let named = |violation| Ok(Counterexample::new(&self.names.model, &obligation.counterexample(violation)?));
-            obligation.violations(limit)?.into_iter().map(named).collect()
+            let found = question.solver.obligation(assertion)?.counterexamples(limit)?;
+            Ok(found.iter().map(|found| Counterexample::new(&self.names.model, found)).collect())
         })
     }
 

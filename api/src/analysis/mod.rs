@@ -19,7 +19,7 @@ use crate::fix::{FixOptions, Repair};
 use crate::measures::Measures;
 use crate::options::{Budget, Scenario};
 use crate::partial::Partial;
-use crate::resolved::{Configured, Cutoff, Directory, Fault, Question, Survey, Validated};
+use crate::resolved::{Configured, Cutoff, Directory, Fault, Question, Survey, Validated, comparable};
 
 /// One configuration of a model, ready for questions. [`Model::analyze`](crate::Model::analyze) makes it.
 ///
@@ -113,11 +113,15 @@ impl Analysis {
     pub fn diff(&self, new: &Analysis, options: &DiffOptions) -> Result<Diff, Error> {
         let renames = Renames::new(&options.renames).map_err(Error::argument)?;
         let View { solver: after, budget } = new.view();
-        let before = if renames.is_empty() {
-            self.solver.with_budget(budget)
-        } else {
-            let renamed = renames.apply(&self.names.model, &new.names.model).map_err(Error::argument)?;
-            prepare(&Arc::new(renamed), &self.scenario, &budget)?
+        let renamed = (!renames.is_empty()).then(|| renames.apply(&self.names.model, &new.names.model));
+        let renamed = renamed.transpose().map_err(Error::argument)?;
+        let models = Pair { old: renamed.as_ref().unwrap_or(&self.names.model), new: &*new.names.model };
+        let closed = comparable(models).map_err(Error::from_fault)?;
+        let other = |model: Model, scenario| prepare(&Arc::new(model), scenario, &budget);
+        let after = closed.new.map_or(Ok(after), |model| other(model, &new.scenario))?;
+        let before = match closed.old.or(renamed) {
+            Some(model) => other(model, &self.scenario)?,
+            None => self.solver.with_budget(Arc::clone(&budget)),
         };
         let configs = Pair { old: self.scenario.config, new: new.scenario.config };
         let (diff, stopped) =

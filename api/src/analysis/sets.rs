@@ -17,7 +17,7 @@ use crate::witness::Witness;
 
 impl Analysis {
     /// The minimal coalitions of an outcome: the sets of principals that can realise it in some admissible
-    /// state, and have no smaller part that can.
+    /// state, and have no smaller part that can. With an open class, there is one example of each pattern.
     pub fn coalitions(&self, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
         self.list(Kind::Coalitions, outcome, query)
     }
@@ -100,16 +100,18 @@ impl Analysis {
 
     fn list(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Coalitions, Error> {
         let (model, search) = (Arc::clone(&self.names.model), self.search(kind, outcome, query)?);
-        let Some(limit) = query.limit else {
+        let Some(limit) = query.limit.or((!model.open.is_empty()).then_some(usize::MAX)) else {
             let sets = solved(&model, || Ok(search.iter()?))?;
             return Ok(Coalitions::new(model, sets));
         };
         let listing = solved(&model, || Ok(search.first(limit)))?;
         let sets = Coalitions::new(model, listing.sets.into_iter());
-        Error::unless_stopped(sets, listing.stopped, |sets| Partial::Sets(sets.collect()))
+        let stopped = listing.stopped.or(listing.has_too_many_patterns.then_some(Stopped::Memory));
+        Error::unless_stopped(sets, stopped, |sets| Partial::Sets(sets.collect()))
     }
 
     fn streamed(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Stream, Error> {
+        self.solve(|question| question.solver.require_sizes("a stream of every set"))?;
         let search = self.search(kind, outcome, query)?;
         Ok(Stream { members: Coalition::new(&self.names.model, search.members()), search })
     }
@@ -117,8 +119,11 @@ impl Analysis {
     fn tally(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Count, Error> {
         let search = self.search(kind, outcome, query)?;
         let listing = solved(&self.names.model, || Ok(search.count()))?;
-        match (listing.counts, listing.stopped) {
-            (Some(counts), _) => Ok(Count(counts.total)),
+        if listing.is_infinite() {
+            return Ok(Count::new(None));
+        }
+        match (listing.counts, listing.stopped.or(listing.has_too_many_patterns.then_some(Stopped::Memory))) {
+            (Some(counts), _) => Ok(Count::new(Some(counts.total))),
             (None, Some(stopped)) => Err(Error::stopped(stopped)),
             (None, None) => Err(Error::internal("a count ended without a reason")),
         }

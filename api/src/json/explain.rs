@@ -7,7 +7,7 @@ use authlens_solver::ActorSet;
 use authlens_solver::explain::{Account, Argument, Finding, Reason, Repeat, Step};
 use serde_json::{Map, Value as Json, json};
 
-use super::{States, add_runs, assignment, field, object, runs};
+use super::{States, add_runs, add_sizes, assignment, field, object, runs};
 use crate::words::rows;
 use crate::words::steps::describe;
 
@@ -31,6 +31,7 @@ pub fn account(model: &Model, config: ConfigId, outcome: OutcomeId, account: Opt
     field(&mut out, "sufficient", &finding.map(|finding| matches!(finding, Finding::Enough(_))));
     field(&mut out, "realizable", &realizable);
     field(&mut out, "add", &added.map(|members| names(model, &members)));
+    account.inspect(|account| add_sizes(&mut out, model, &account.sizes));
     field(&mut out, "state", &account.map(|account| states.of(&account.state)));
     field(&mut out, "stopped_at", &stop.map(|stop| step(model, stop, false)));
     field(&mut out, "complete", &(realizable.is_some() && tree.is_some_and(|tree| tree.is_complete())));

@@ -12,12 +12,13 @@ use std::io::{self, Write};
 
 use authlens_grammar::model::{ActorId, Claim, Type, Value, VariableId, VariableKind};
 use authlens_grammar::{Failure, Model, Severity, is_unprintable};
-use authlens_solver::{Counterexample, State, Stopped, Verdict};
+use authlens_solver::{Counterexample, Sizes, State, Stopped, Verdict};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 use serde_json::{Value as Json, json};
 
 use crate::resolved::{Decision, Profile};
+use crate::sets::named_sizes;
 
 /// The top level of a command's output. However the command ends, [`Self::close`] makes it well formed.
 pub struct Document {
@@ -93,6 +94,7 @@ impl Document {
             Stopped::Timeout => ("stopped", "timeout".into()),
             Stopped::Memory => ("stopped", "memory".into()),
             Stopped::Cancelled => ("stopped", "cancelled".into()),
+            Stopped::NoCutoff => ("stopped", "no_cutoff".into()),
         }));
         self.fields.iter().for_each(|(name, value)| field(&mut out, name, value));
         out.extend_from_slice(b"}\n");
@@ -165,6 +167,7 @@ impl<'a> Verdicts<'a> {
     fn counterexample(&self, found: &Counterexample, claim: Claim) -> Vec<u8> {
         let model = self.states.model;
         let mut out = object("outcome", &model.outcomes[found.outcome].name.text);
+        add_sizes(&mut out, model, &found.sizes);
         field(&mut out, "state", &self.states.of(&found.state));
         if !found.attributes.is_empty() {
             field(&mut out, "attributes", &Pairs(|| found.attributes.iter().map(|&each| assignment(model, each))));
@@ -199,6 +202,17 @@ impl<'a> States<'a> {
 fn assignment(model: &Model, (variable, value): (VariableId, Value)) -> (&str, Json) {
     let variable = &model.variables[variable];
     (&variable.name.text, if variable.ty == Type::Bool { (value != 0).into() } else { variable.ty.show(value).into() })
+}
+
+/// The field `sizes`, if there is an open class.
+pub fn add_sizes(out: &mut Vec<u8>, model: &Model, sizes: &Sizes) {
+    if !sizes.is_empty() {
+        field(
+            out,
+            "sizes",
+            &Pairs(|| named_sizes(model, sizes).into_iter().map(|(name, size)| (name, size.to_string()))),
+        );
+    }
 }
 
 pub fn actor_names(model: &Model, actors: &[ActorId]) -> Vec<String> {

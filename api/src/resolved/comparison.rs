@@ -4,7 +4,9 @@ use authlens_grammar::Model;
 use authlens_solver::diff::{
     ClaimDifference, Difference, Limit, Pair, Scenarios, Smallest, SmallestSets, compare_claims, compare_outcomes,
 };
-use authlens_solver::{Error, Stopped};
+use authlens_solver::{Error, Stopped, with_sizes_as_states};
+
+use super::fault::Fault;
 
 /// Each list has an entry for each configuration.
 pub struct Comparison {
@@ -36,6 +38,21 @@ impl Comparison {
     pub fn stopped(&self) -> Option<Stopped> {
         let of_outcomes = self.outcomes.iter().flatten().find_map(|found| found.stopped);
         of_outcomes.or_else(|| self.claims.iter().flatten().find_map(|found| found.change.err()))
+    }
+}
+
+/// The models that `diff` compares in place of those with open classes: each size is a state variable in them.
+pub fn comparable(models: Pair<&Model>) -> Result<Pair<Option<Model>>, Fault> {
+    match with_sizes_as_states([models.old, models.new], "`diff`") {
+        Ok([old, new]) => Ok(Pair { old, new }),
+        Err(error) => {
+            let alone = [models.old, models.new]
+                .into_iter()
+                .find_map(|it| Some((with_sizes_as_states([it], "`diff`").err()?, it)));
+            let (error, model) =
+                alone.unwrap_or((error, if models.old.open.is_empty() { models.new } else { models.old }));
+            Err(Fault::from_solver(error, model))
+        }
     }
 }
 

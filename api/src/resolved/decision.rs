@@ -69,7 +69,7 @@ pub fn decisions(
         let explanation = match &verdict {
             Some(Verdict::Fails(found)) => {
                 let explained = configured.analysis().and_then(|analysis| analysis.explain_failure(assertion, found));
-                cutoff.unless_stopped(model, explained)?
+                cutoff.unless_stopped(model, explained)?.flatten()
             }
             _ => None,
         };

@@ -13,10 +13,10 @@ mod survey;
 
 pub use authlens_solver::{
     ActorSet, Analysis, Budget, Cancel, Constraint, Counterexample, Counts, Engine, Error, Kind, Listing, Measures,
-    Obligation, Pattern, Query, Reach, Scenario, Search, State, Stats, Stopped, Verdict, Violation, Witness, Witnesses,
-    WorstState, WorstStateSearch, all_in_order, diff, explain, export, fix, in_order, lint, read_members,
+    Obligation, Pattern, Query, Reach, Scenario, Search, Sizes, State, Stats, Stopped, Verdict, Violation, Witness,
+    Witnesses, WorstState, WorstStateSearch, all_in_order, diff, explain, export, fix, in_order, lint, read_members,
 };
-pub use comparison::{Comparison, smallest_stopped};
+pub use comparison::{Comparison, comparable, smallest_stopped};
 pub use decision::{Decision, decisions, left_out, obligation};
 pub use fault::{Cutoff, Fault};
 pub use names::Directory;

@@ -13,6 +13,8 @@ use hashbrown::HashMap;
 /// A model with an index of its names. Each kind of name is indexed on first use.
 pub struct Directory {
     pub model: Arc<Model>,
+    /// The model with each open class as large as its room.
+    largest: OnceLock<Model>,
     assertions: Index<Assertion>,
     classes: Index<Class>,
     configs: Index<Config>,
@@ -30,6 +32,7 @@ impl Directory {
     pub fn new(model: Model) -> Self {
         Self {
             model: Arc::new(model),
+            largest: OnceLock::new(),
             assertions: Index::new(|assertion| &assertion.name),
             classes: Index::new(|class| &class.name),
             configs: Index::new(|config| &config.name),
@@ -153,8 +156,8 @@ impl Directory {
         for name in names {
             match self.principals(name.as_ref(), budget) {
                 Err(Error::Invalid(_)) if name.as_ref() == "everyone" => {
-                    let principals = self.model.classes.items().iter().filter(|class| !class.is_role);
-                    members.extend(ActorSet::from_ranges(principals.map(|class| class.actors.clone())).iter());
+                    let principals = self.model.classes.iter().filter(|(_, class)| !class.is_role);
+                    principals.for_each(|(class, _)| members.extend(self.model.possible_actors(class).iter()));
                 }
                 named => members.extend(named?.iter()),
             }
@@ -163,8 +166,9 @@ impl Directory {
     }
 
     /// The principals that a principal, instance, class or group stands for. A group's roles are left out.
+    /// An open class has all the members that have a number.
     pub fn principals(&self, name: &str, budget: &Budget) -> Result<ActorSet, Error> {
-        let model = &*self.model;
+        let model = self.largest();
         let refuse = |error| Err(Error::Invalid(vec![error]));
         let (class, instance) = match self.classes.find(&model.classes, name) {
             Some(class) => (class, None),
@@ -212,10 +216,20 @@ impl Directory {
             first(stem)?.checked_add(number?.parse::<u32>().ok()?.checked_sub(1)?)
         };
         let is_it = |&actor: &ActorId| {
-            let model = &self.model;
-            actor.0 < model.actor_count() && model.actor_name(actor) == name && !classes[model.class_of(actor)].is_role
+            let model = self.largest();
+            let class = &model.classes[model.class_of(actor)];
+            class.actors.contains(&actor.0) && model.actor_name(actor) == name && !class.is_role
         };
         [first(name), instance()].into_iter().flatten().map(ActorId).find(is_it)
+    }
+
+    fn largest(&self) -> &Model {
+        let rooms = || self.model.open.iter().map(|open| open.room).collect::<Vec<_>>();
+        if self.model.open.is_empty() {
+            &self.model
+        } else {
+            self.largest.get_or_init(|| self.model.at_sizes(&rooms()))
+        }
     }
 
     fn unknown_principal(&self, name: &str) -> Diagnostic {

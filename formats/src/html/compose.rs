@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use authlens_api::resolved::{
-    Budget, Configured, Cutoff, Error, Fault, Kind, Query, Scenario, Search, Survey, Verdict, Witnesses,
+    Budget, Configured, Cutoff, Error, Fault, Kind, Listing, Query, Scenario, Search, Survey, Verdict, Witnesses,
     WorstStateSearch, all_in_order, decisions,
 };
 use authlens_grammar::model::OutcomeId;
@@ -85,20 +85,23 @@ fn entries(
     let prepare = |outcome: OutcomeId| {
         let analysis = configured.begin()?;
         let search = |kind| analysis.search(outcome, &Query { kind, ..Query::default() });
-        let worst_state = analysis.worst_state(outcome, &Query { kind: Kind::Blockers, ..Query::default() })?;
-        Ok((
-            search(Kind::Coalitions)?,
-            search(Kind::Blockers)?,
-            analysis.witnesses(outcome, Kind::Coalitions)?,
-            worst_state,
-        ))
+        let blockers = || {
+            let worst_state = analysis.worst_state(outcome, &Query { kind: Kind::Blockers, ..Query::default() })?;
+            Ok::<_, Error>((search(Kind::Blockers)?, worst_state))
+        };
+        let blockers = model.open.is_empty().then(blockers).transpose()?;
+        Ok((search(Kind::Coalitions)?, analysis.witnesses(outcome, Kind::Coalitions)?, blockers))
     };
-    let list = |job: Result<(Search, Search, Witnesses, WorstStateSearch), Error>| match job {
-        Ok((coalitions, blockers, witnesses, worst_state)) => {
-            let (coalitions, blockers) = (coalitions.first(limit), blockers.first(limit));
-            let worst_state = worst_state.find(Some(&blockers)).into();
-            [Answer::new(coalitions, Some(&witnesses)), Answer::new(blockers, None).with_worst_state(worst_state)]
-        }
+    let list_blockers = |(blockers, worst_state): (Search, WorstStateSearch)| {
+        let blockers = blockers.first(limit);
+        let worst_state = worst_state.find(Some(&blockers)).into();
+        Answer::new(blockers, None).with_worst_state(worst_state)
+    };
+    let list = |job: Result<(Search, Witnesses, Option<_>), Error>| match job {
+        Ok((coalitions, witnesses, blockers)) => [
+            Answer::new(coalitions.first(limit), Some(&witnesses)),
+            blockers.map_or_else(|| Answer::new(Listing::default(), None), list_blockers),
+        ],
         Err(error) => [error.clone(), error].map(Answer::unfinished),
     };
     let answers = all_in_order(budget, model.outcomes.ids().map(prepare), list);

@@ -1,7 +1,7 @@
 //! What the page says of one outcome in one configuration.
 
-use authlens_api::resolved::{Kind, Reach};
-use authlens_api::words::{actor_label, grouped};
+use authlens_api::resolved::{Kind, Reach, Stopped};
+use authlens_api::words::{actor_label, counted, grouped};
 use authlens_grammar::Model;
 use authlens_grammar::model::ActorId;
 use serde::Serialize;
@@ -49,6 +49,8 @@ impl Sets {
     fn new(model: &Model, kind: Kind, Answer { listing, witnesses, .. }: &Answer) -> Self {
         let only = |note: &str| Self { sets: Vec::new(), note: note.to_owned() };
         let note = match (&listing.counts, kind) {
+            _ if listing.stopped == Some(Stopped::NoCutoff) => return only("unknown: there is no cut-off"),
+            (_, Kind::Blockers) if !model.open.is_empty() => return only("they depend on the sizes: see --size"),
             _ if listing.stopped.is_some() => "incomplete: a budget ran out".to_owned(),
             (Some(counts), Kind::Coalitions) if counts.by_size.is_empty() => return only("nobody can realise it"),
             (Some(counts), Kind::Blockers) if counts.by_size.is_empty() => {
@@ -56,6 +58,13 @@ impl Sets {
             }
             (_, Kind::Blockers) if listing.sets.first().is_some_and(Vec::is_empty) => return only("nothing to block"),
             _ if listing.complete => String::new(),
+            _ if let Some(patterns) = &listing.patterns => {
+                format!(
+                    "one example each for {} of {}",
+                    grouped(listing.sets.len()),
+                    counted(patterns.len(), "pattern")
+                )
+            }
             (Some(counts), _) => format!("the first {} of {}", grouped(listing.sets.len()), grouped(&counts.total)),
             (None, _) => format!("the first {}; too many to count quickly", grouped(listing.sets.len())),
         };

@@ -22,6 +22,7 @@ pub fn account(model: &Model, config: ConfigId, outcome: OutcomeId, account: Opt
         text += &format!(" (config {})", label(&model.configs[config].name.text));
     }
     let Some(account) = account else { return format!("{text}: {}\n", paint.doubtful("unknown")) };
+    text.extend(crate::sets::sizes(model, &account.sizes).map(|sizes| format!(" {sizes}")));
     let coalition = account.coalition.as_ref().map(|members| format!("{{{}}}", names(model, members)));
     let with =
         |circumstances: String| if circumstances.is_empty() { circumstances } else { format!(" {circumstances}") };

@@ -9,7 +9,7 @@ mod verdicts;
 pub mod verify;
 
 use anstyle::{AnsiColor, Style};
-use authlens_api::resolved::{Constraint, Witness};
+use authlens_api::resolved::{Constraint, Sizes, Witness};
 use authlens_api::words::{counted, label, one_line, runs};
 use authlens_grammar::model::{AssertionId, RouteId};
 use authlens_grammar::{Model, printable};
@@ -60,8 +60,9 @@ impl Paint {
 /// What `check` says of a model without errors.
 pub fn checked(source: &str, model: &Model, warnings: usize, paint: Paint) -> String {
     let principals = model.classes.items().iter().filter(|class| !class.is_role).map(|class| class.actors.len());
+    let may_grow = model.open.iter().any(|open| !model.classes[open.class].is_role);
     let contents = [
-        counted(principals.sum::<usize>(), "principal"),
+        counted(principals.sum::<usize>(), "principal") + if may_grow { " or more" } else { "" },
         counted(model.outcomes.len(), "outcome"),
         counted(model.configs.len(), "configuration"),
         counted(model.assertions.len(), "assertion"),
@@ -96,5 +97,12 @@ pub(super) fn circumstances(model: &Model, route: Option<RouteId>, matters: &[Co
 /// [`circumstances`], and the runs.
 pub(crate) fn how(model: &Model, witness: &Witness) -> String {
     let (when, runs) = (circumstances(model, witness.route, &witness.matters), runs::summary(model, &witness.runs));
-    format!("{when} {runs}").trim().to_owned()
+    at_sizes(model, format!("{when} {runs}").trim(), &witness.sizes)
+}
+
+/// `text`, and after it the sizes of the open classes.
+pub(super) fn at_sizes(model: &Model, text: &str, sizes: &Sizes) -> String {
+    let parts =
+        Some(text.to_owned()).filter(|text| !text.is_empty()).into_iter().chain(super::sets::sizes(model, sizes));
+    parts.collect::<Vec<_>>().join(", ")
 }

@@ -47,6 +47,9 @@ impl<'a> Sets<'a> {
             }
             Some(counts) if counts.by_size.is_empty() => format!("no {noun}s{scope}: {if_none}"),
             Some(counts) => counted(&counts.total, noun) + scope,
+            None if listing.is_infinite() => {
+                format!("infinitely many {noun}s{}", if self.request.is_filtered { " after filtering" } else { "" })
+            }
             None if listing.stopped.is_some() => format!("{noun}s{scope} not counted"),
             None => format!("too many {noun}s{scope} to count quickly (`--count` takes the time)"),
         };
@@ -118,7 +121,8 @@ impl<'a> Sets<'a> {
         let row = |pattern: &Pattern| {
             let text =
                 if pattern.members.is_empty() { NOBODY.to_owned() } else { self.request.pattern(listing, pattern) };
-            (pattern_size(pattern) as usize, format!("{text} ({})", grouped(&pattern.count)), String::new())
+            let count = pattern.count.as_ref().map_or_else(|| "infinitely many".to_owned(), grouped);
+            (pattern_size(pattern) as usize, format!("{text} ({count})"), String::new())
         };
         let rows: Vec<_> = patterns.iter().take(self.request.patterns_shown).map(row).collect();
         let rest = patterns.len() - rows.len();
@@ -132,7 +136,7 @@ impl<'a> Sets<'a> {
         let rows: Vec<_> =
             sets.iter().enumerate().map(|(position, set)| self.set_row(set, witness(position))).collect();
         let mut text = self.rows(&rows);
-        if !complete && stopped.is_none() {
+        if !complete && stopped.is_none() && self.request.model.open.is_empty() {
             let rest = counts.as_ref().map_or_else(String::new, |counts| grouped(&counts.total - sets.len()) + " ");
             text += &format!(
                 "  {}\n",

@@ -5,7 +5,7 @@ use authlens_api::words::{Premises, actor_label, counted, grouped, label, one_li
 use authlens_grammar::model::{ActorId, AssertionId, Claim, ConfigId, Value, VariableId};
 use authlens_grammar::{Model, printable};
 
-use super::{Paint, circumstances, explain};
+use super::{Paint, at_sizes, circumstances, explain};
 use crate::table::{Align, column_width, pad};
 use crate::verdicts::VerdictsFormat;
 
@@ -255,6 +255,7 @@ fn detail(model: &Model, decision: &Decision, paint: Paint) -> String {
             text.extend(violations.map(|found| format!("  {}\n", counterexample(model, found, claim))));
             text
         }
+        None if model.has_no_cutoff() => "no size was found past which the open classes change nothing".to_owned(),
         None => {
             let depth = decision.depth.map(|depth| format!("; {}", runs::depth(depth))).unwrap_or_default();
             format!("a budget ran out before it was decided{depth}")
@@ -285,7 +286,7 @@ fn counterexample(model: &Model, found: &Counterexample, claim: Claim) -> String
         (Claim::Survives(_), false) => format!("without {members}, the rest cannot realise {outcome}"),
     };
     let finding = format!("{finding} {}", circumstances(model, found.route, &found.matters));
-    format!("{} {}", finding.trim_end(), runs::summary(model, &found.runs)).trim_end().to_owned()
+    at_sizes(model, format!("{} {}", finding.trim_end(), runs::summary(model, &found.runs)).trim_end(), &found.sizes)
 }
 
 pub(crate) fn members(model: &Model, members: &[ActorId]) -> String {

@@ -74,8 +74,9 @@ struct Flow<'m> {
     groups: HashMap<(GroupId, Vec<Known>), Holds>,
     is_in_binders: bool,
     readers: Vec<ExprId>,
-    /// The most members that a count asks for, and that are chosen at once.
+    /// The most members that a count asks for. It takes two to tell a set of one from a larger.
     counted: u64,
+    /// The most that are chosen at once.
     chosen: u32,
 }
 
@@ -105,7 +106,7 @@ impl<'m> Flow<'m> {
         let class = &model.classes[open.class];
         let (calls, pending, groups, is_in_binders, readers, chosen) = Default::default();
         let (first, is_role) = (class.actors.start, class.is_role);
-        Flow { model, first, is_role, open, most, calls, pending, groups, is_in_binders, readers, counted: 1, chosen }
+        Flow { model, first, is_role, open, most, calls, pending, groups, is_in_binders, readers, counted: 2, chosen }
     }
 
     fn refuse_families(&mut self) -> Found {

@@ -17,9 +17,8 @@ pub use stand_ins::{StandIn, StandIns};
 /// Each open class has numbers for this many members past its least size, which is enough for its stand-ins.
 pub const LEAST_ROOM: u32 = 256;
 pub(crate) const MOST_OPEN_CLASSES: usize = 256;
-/// What the open classes of principals may have between them. Those of roles need little, being in no coalition.
-const ROOM_FOR_PRINCIPALS: u64 = 4_000_000;
-const ROOM_FOR_ROLES: u64 = 20_000;
+/// What the open classes may have between them, past their least sizes.
+const MOST_ROOM: u64 = 4_000_000;
 
 /// An open class whose size nothing has fixed.
 #[derive(Clone, Debug)]
@@ -80,6 +79,11 @@ impl Model {
         error.help(format!("give one, as in {}", quoted(&flags.join(" "))))
     }
 
+    /// Whether something in the model may tell any number of an open class's members apart.
+    pub fn has_no_cutoff(&self) -> bool {
+        !self.open.is_empty() && matches!(self.cutoffs(|_| 0), Err(Obstacle::Unbounded(_)))
+    }
+
     /// The class that was declared open under this name.
     pub fn declared_open(&self, name: &str) -> Option<ClassId> {
         let name = normalize_name(name.trim_matches('`'));
@@ -121,10 +125,10 @@ impl Model {
         if self.open.iter().any(|open| sizings.iter().all(|fixed| fixed.0 != open.class))
             && let Ok(cutoffs) = self.cutoffs(|variable| self.variables[variable].ty.bounds().1)
         {
+            let wants_much = cutoffs.classes.iter().filter(|cutoff| cutoff.size > LEAST_ROOM.into()).count().max(1);
             for (open, cutoff) in self.open.iter().zip(cutoffs.classes) {
-                let class = &self.classes[open.class];
-                let most = if class.is_role { ROOM_FOR_ROLES } else { ROOM_FOR_PRINCIPALS / self.open.len() as u64 };
-                let room = cutoff.size.min(class.actors.len() as u64 + most) as u32;
+                let least = self.classes[open.class].actors.len() as u64;
+                let room = cutoff.size.min(least + MOST_ROOM / wants_much as u64) as u32;
                 sizings.extend((room > open.room).then_some((open.class, Sizing::Room(room))));
             }
         }

@@ -5,12 +5,13 @@
 //! are inductive, and rests on them in the place of the search.
 
 use authlens_grammar::model::{ActorId, AssertionId, Claim, OutcomeId, Value, VariableId};
+use authlens_grammar::sizes::OpenClass;
 
 pub use crate::check::{Flaw, Part, check_refutation};
 pub use crate::compile::{Assigned, Invariant, InvariantGate};
 pub use crate::sat::Formula;
 
-use super::Analysis;
+use super::{Analysis, Sizes};
 use crate::budget::Meter;
 use crate::check::{self, Evidence, check_drat, read_formula};
 use crate::claim::{self, GroundClaim};
@@ -38,6 +39,7 @@ pub struct Refutation {
 /// A counterexample as a certificate gives it.
 pub struct Replay {
     pub outcome: OutcomeId,
+    pub sizes: Sizes,
     /// Each state variable, with a value of its type.
     pub state: Vec<(VariableId, Value)>,
     /// Those that a `*` claim varied, with values of their types.
@@ -53,6 +55,8 @@ impl Analysis {
         let needs_a_run = |reach: Reach| reach.has_eventually(model);
         match assertion.claim {
             _ if !model.has_runs_or_vetoes => true,
+            // With an open class there is no action, and so no run.
+            _ if self.open.is_some() => true,
             Claim::Cannot(_) => true,
             Claim::Needs(needed) => !needs_a_run(Reach::new(model, [needed], &[])),
             Claim::Can(_) | Claim::Survives(_) => {
@@ -121,10 +125,20 @@ impl Analysis {
     /// Whether the claim does fail for this outcome, state and members.
     pub fn check_counterexample(&self, assertion: AssertionId, replay: &Replay) -> Result<Result<(), Flaw>, Error> {
         let (model, outcome) = (self.model(), replay.outcome);
+        if let Some(open) = &self.open {
+            let is_size = |(open, &(class, size)): (&OpenClass, &(_, u64))| {
+                open.class == class && size >= model.classes[class].actors.len() as u64
+            };
+            if replay.sizes.len() != model.open.len() || !model.open.iter().zip(&replay.sizes).all(is_size) {
+                return Ok(Err(Flaw::NoCounterexample));
+            }
+            return self.at_sizes(open, &replay.sizes)?.check_counterexample(assertion, replay);
+        }
         let varied = claim::varied_attributes(model, &model.assertions[assertion]);
         let may_vary = |attribute| model.outcomes[outcome].body.is_none() && varied.contains(attribute);
         let is_covered = claim::outcomes(model, &model.assertions[assertion]).contains(&outcome)
-            && replay.attributes.iter().all(|(attribute, _)| may_vary(attribute));
+            && replay.attributes.iter().all(|(attribute, _)| may_vary(attribute))
+            && replay.members.iter().all(|&actor| self.instance.everyone().contains(actor));
         let is_typed = replay.state.iter().chain(&replay.attributes).all(|&(variable, value)| {
             let (low, high) = model.variables[variable].ty.bounds();
             (low..=high).contains(&value)
@@ -143,6 +157,9 @@ impl Analysis {
         invariants: &[Invariant],
         meter: &mut Meter,
     ) -> Result<Alternatives, Error> {
+        if let Some(open) = &self.open {
+            return self.open_formula(open, assertion, meter);
+        }
         let mut compiler = Compiler::new(self.instance.clone(), meter)?;
         compiler.assume_invariants(invariants);
         let claim = GroundClaim::new(&mut compiler, assertion, meter)?;
@@ -150,7 +167,7 @@ impl Analysis {
     }
 
     fn invariants(&self, assertion: AssertionId, meter: &mut Meter) -> Result<Vec<Invariant>, Error> {
-        if !self.model().has_runs_or_vetoes {
+        if !self.model().has_runs_or_vetoes || self.open.is_some() {
             return Ok(Vec::new());
         }
         let mut compiler = Compiler::new(self.instance.clone(), meter)?;

@@ -14,6 +14,7 @@ mod measure;
 mod merge;
 mod prove;
 mod search;
+pub(crate) mod sizes;
 mod smallest;
 mod stream;
 #[cfg(test)]
@@ -30,6 +31,7 @@ use hashbrown::HashMap;
 pub use measure::{Measures, Reach, measure};
 pub use prove::{Counterexample, Obligation, Vacuity, Verdict, Violation};
 pub use search::{Kind, Listing, Query, Search};
+pub use sizes::{Sizes, with_sizes_as_states};
 pub use stream::{Render, Sets};
 pub use witness::{Witness, Witnesses};
 pub use worst_state::{WorstState, WorstStateSearch};
@@ -47,6 +49,8 @@ pub struct Analysis {
     finder: Arc<RunFinder>,
     budget: Arc<Budget>,
     shared: Arc<Shared>,
+    /// With an open class, the other fields are of the least sizes.
+    open: Option<Arc<sizes::Open>>,
     /// Held from this view's first use of the compiler on, since it may remember nodes from then on.
     lease: OnceLock<Arc<()>>,
 }
@@ -84,7 +88,10 @@ impl Analyses {
             }),
         };
         *known = Arc::downgrade(&shared);
+        let open =
+            || sizes::Open { model: self.model.clone(), scenario: scenario.clone(), stand_ins: Mutex::default() };
         Ok(Analysis {
+            open: (!self.model.open.is_empty()).then(|| Arc::new(open())),
             finder: Arc::new(RunFinder::new(instance.clone())),
             instance,
             budget,
@@ -111,26 +118,36 @@ impl Analysis {
     /// that is a renewal of the first budget, which the circuit counts against.
     pub fn with_budget(&self, budget: Arc<Budget>) -> Analysis {
         let (instance, finder) = (self.instance.clone(), self.finder.clone());
-        Analysis { instance, finder, budget, shared: self.shared.clone(), lease: OnceLock::new() }
+        Analysis {
+            instance,
+            finder,
+            budget,
+            shared: self.shared.clone(),
+            open: self.open.clone(),
+            lease: OnceLock::new(),
+        }
     }
 
     /// The same scenario, with some rows deleted from the system. Fails as invalid if the model then is.
     fn without(&self, deleted: Deleted) -> Result<Analysis, Error> {
+        self.require_sizes("deleting rows")?;
         let (meter, membership) = (&mut Meter::new(&self.budget), Membership::without(self.model(), Some(deleted)));
         validate_under(self.model(), &membership, meter)?;
         let instance = Arc::new(self.instance.with_membership(membership, meter)?);
         let shared = Shared { compiler: Mutex::new(Compiler::new(instance.clone(), meter)?), leases: Mutex::default() };
         let finder = Arc::new(RunFinder::new(instance.clone()));
-        Ok(Analysis { instance, finder, budget: self.budget.clone(), shared: Arc::new(shared), lease: OnceLock::new() })
+        Ok(Analysis {
+            instance,
+            finder,
+            budget: self.budget.clone(),
+            shared: Arc::new(shared),
+            open: None,
+            lease: OnceLock::new(),
+        })
     }
 
     pub fn model(&self) -> &Model {
         self.instance.model()
-    }
-
-    /// For a question that has no answer for all sizes at once. `what` names it in the error.
-    pub fn require_sizes(&self, what: &str) -> Result<(), Error> {
-        if self.model().open.is_empty() { Ok(()) } else { Err(Error::Invalid(vec![self.model().needs_sizes(what)])) }
     }
 
     pub fn suffices(&self, outcome: OutcomeId, coalition: &ActorSet) -> Result<bool, Error> {
@@ -150,6 +167,7 @@ impl Analysis {
         coalition: &ActorSet,
         steps: u64,
     ) -> Result<Option<bool>, Error> {
+        self.require_sizes("a question about one state")?;
         Ok(Meter::new(&self.budget).within(steps, |meter| {
             let mut evaluator = Evaluator::new(Situation::new(&*self.finder, state, coalition), meter);
             Ok(evaluator.state_is_admissible()? && evaluator.realises(outcome)?)

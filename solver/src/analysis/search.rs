@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use authlens_grammar::model::{ActorId, ClassId, OutcomeId, Value, VariableId};
+use num_bigint::BigUint;
 
 use super::Analysis;
 use super::merge::merged_classes;
@@ -20,6 +21,8 @@ use crate::reduce::Quantifier;
 pub(super) const ALLOWANCE: u64 = 70_000_000;
 /// Whoever asks for one set wants a smallest, and should not wait for all the others.
 const ALLOWANCE_FOR_ONE: u64 = ALLOWANCE / 100;
+/// For open classes, unless the query says.
+const MOST_PATTERNS: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -50,6 +53,7 @@ pub struct Query {
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     pub sets: Vec<Vec<ActorId>>,
+    /// `None` if the sets were not counted, or are infinitely many.
     pub counts: Option<Counts>,
     /// `None` if they were not asked for, the sets were not counted, or they are too many.
     pub patterns: Option<Vec<Pattern>>,
@@ -62,6 +66,21 @@ pub struct Listing {
 }
 
 impl Listing {
+    pub fn is_infinite(&self) -> bool {
+        self.patterns.iter().flatten().any(|pattern| pattern.count.is_none())
+    }
+
+    /// How many sets there are of each size, ascending, with `None` for infinitely many.
+    pub fn by_size(&self) -> Option<Vec<(usize, Option<BigUint>)>> {
+        match &self.patterns {
+            Some(patterns) if self.is_infinite() => Some(Pattern::by_size(patterns)),
+            _ => self
+                .counts
+                .as_ref()
+                .map(|it| it.by_size.iter().map(|(size, count)| (*size, Some(count.clone()))).collect()),
+        }
+    }
+
     /// The size of a smallest set, if there is one and that is known.
     pub(super) fn smallest_size(&self) -> Option<usize> {
         match &self.counts {
@@ -82,6 +101,8 @@ pub struct Search {
     /// If patterns are wanted: each member's class, and how many patterns there may be.
     pub(super) classes: Option<(Vec<ClassId>, usize)>,
     merged: BTreeMap<ClassId, String>,
+    /// With open classes: whether each member stands for any number of others. The sets are then listed by pattern.
+    pub(super) unnamed: Option<Vec<bool>>,
 }
 
 impl Analysis {
@@ -97,14 +118,20 @@ impl Analysis {
         query: &Query,
     ) -> Result<Search, Error> {
         let mut meter = Meter::new(&self.budget);
+        let mut interchangeable = None;
         let mut cone = self.budget.timed("compile", || {
+            if let Some(open) = &self.open {
+                let (cone, unnamed) = self.open_cone(open, (outcome, attributes), query, &mut meter)?;
+                interchangeable = Some(unnamed);
+                return Ok::<_, Error>(cone);
+            }
             let mut compiler = self.compiler();
             let context = compiler.context_with(outcome, attributes);
             let mut requirement = compiler.request(outcome, context, &mut meter)?;
             if query.kind != Kind::WorstStateBlockers {
                 requirement = compiler.in_some_state(requirement, &mut meter)?;
             }
-            compiler.cone(&[requirement], &mut meter)
+            Ok(compiler.cone(&[requirement], &mut meter)?)
         })?;
         let holds = match query.kind {
             Kind::Coalitions | Kind::Blockers => cone.roots[0],
@@ -125,12 +152,16 @@ impl Analysis {
             root = circuit.assign(root, |input| is_out(input).then_some(false));
         }
         let quantifier = if query.kind == Kind::Blockers { Quantifier::Forall } else { Quantifier::Exists };
-        let (classes, merged) = match query.patterns {
-            Some(_) if query.merges => merged_classes(&self.instance, (&circuit, root), &members, &mut meter)?,
+        let most_patterns = query.patterns.or(interchangeable.is_some().then_some(MOST_PATTERNS));
+        let (classes, merged) = match most_patterns {
+            Some(_) if query.merges && interchangeable.is_none() => {
+                merged_classes(&self.instance, (&circuit, root), &members, &mut meter)?
+            }
             Some(_) => (members.iter().map(|&member| self.model().class_of(member)).collect(), BTreeMap::new()),
             None => Default::default(),
         };
-        let classes = query.patterns.map(|most| (classes, most));
+        let classes = most_patterns.map(|most| (classes, most));
+        let unnamed = interchangeable.map(|set| members.iter().map(|&member| set.contains(member)).collect());
         let search =
             Search::new(&self.budget, circuit, root, members, quantifier).at_most(query.max_size.unwrap_or(usize::MAX));
         Ok(Search {
@@ -138,6 +169,7 @@ impl Analysis {
             with: query.with.clone(),
             classes,
             merged,
+            unnamed,
             ..search
         })
     }
@@ -161,6 +193,7 @@ impl Search {
             with: Vec::new(),
             classes: None,
             merged: BTreeMap::new(),
+            unnamed: None,
         }
     }
 
@@ -178,13 +211,33 @@ impl Search {
 
     /// The first `limit` sets, by size and then by members, with their count if that is within the allowance.
     pub fn first(&self, limit: usize) -> Listing {
-        self.listing(|listing, sets| self.list_first(limit, listing, sets))
+        match self.unnamed {
+            Some(_) => self.first_counted(limit),
+            None => self.listing(|listing, sets| self.list_first(limit, listing, sets)),
+        }
     }
 
-    /// The first `limit` sets, with their count however long that takes.
+    /// The first `limit` sets, with their count however long that takes. With open classes, an example of each of
+    /// the first `limit` patterns.
     pub fn first_counted(&self, limit: usize) -> Listing {
         self.listing(|listing, sets| {
             let meter = &mut Meter::new(&self.budget);
+            if let Some((unnamed, (classes, most))) = self.unnamed.as_deref().zip(self.classes.as_ref()) {
+                let (families, family) = self.solve(self.plan, Goal::Anything, meter)?;
+                let found = families.patterns_with_examples(family, self.plan.cap, (classes, unnamed), *most, meter)?;
+                listing.has_too_many_patterns = found.is_none();
+                let (patterns, examples): (Option<Vec<_>>, Option<Vec<_>>) =
+                    found.map(|it| it.into_iter().unzip()).unzip();
+                sets.extend(examples.into_iter().flatten().take(limit));
+                let finite = |all: &[Pattern]| {
+                    Pattern::by_size(all)
+                        .into_iter()
+                        .map(|(size, count)| Some((size, count?)))
+                        .collect::<Option<Vec<_>>>()
+                };
+                (listing.counts, listing.patterns) = (patterns.as_deref().and_then(finite).map(Counts::new), patterns);
+                return Ok(());
+            }
             let (families, family) =
                 self.solve(self.plan, if limit == 0 { Goal::Count } else { Goal::Anything }, meter)?;
             self.summarise(&families, family, listing, meter)?;
@@ -198,6 +251,7 @@ impl Search {
     /// Every set, by size and then by members. `None`: they are more than `most`, or cannot be counted within the
     /// allowance, and are better streamed.
     pub fn all_if_few(&self, most: usize) -> Option<Listing> {
+        self.expect_closed();
         let listing = self.listing(|listing, sets| {
             let list = |meter: &mut Meter| {
                 let (families, family) = self.solve(self.plan, Goal::Anything, meter)?;
@@ -215,6 +269,10 @@ impl Search {
             Ok(())
         });
         (listing.complete || listing.stopped.is_some()).then_some(listing)
+    }
+
+    pub(super) fn expect_closed(&self) {
+        assert!(self.unnamed.is_none(), "every set of an open class is asked for");
     }
 
     fn listing(&self, list: impl FnOnce(&mut Listing, &mut Vec<Vec<u32>>) -> Result<(), Halt>) -> Listing {

@@ -22,6 +22,7 @@ pub type Render<'r> = dyn Fn(&[u32], &mut Vec<u8>) + Sync + 'r;
 impl Search {
     /// `write` gets the rendered sets in a fixed order, and returns `false` to end.
     pub fn stream(&self, render: &Render, write: &mut dyn FnMut(&[u8]) -> bool) -> Listing {
+        self.expect_closed();
         let mut listing = Listing::default();
         let halt = self.write_all(render, write, &mut listing).err();
         listing.stopped = halt.filter(|&halt| halt != Halt::Closed).map(Halt::expect_stopped);
@@ -58,6 +59,7 @@ impl Search {
 
     /// The sets one at a time, in an unspecified order.
     pub fn iter(&self) -> Result<Sets, Stopped> {
+        self.expect_closed();
         let solved = self.solve(self.plan, Goal::Anything, &mut Meter::new(&self.budget));
         let (families, family) = solved.map_err(Halt::expect_stopped)?;
         let mut cursor = Cursor::new(&families, self.plan.cap);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use authlens_grammar::model::{ActorId, Model, OutcomeId, RouteId, Value, VariableId};
 
 use super::explain::{Run, runs_relied_on};
-use super::{Analysis, Kind};
+use super::sizes::OpenWitnesses;
+use super::{Analysis, Kind, Sizes};
 use crate::budget::{Budget, Meter};
 use crate::check::Situation;
 use crate::circuit::{Circuit, Input, Node, Shrinker};
@@ -18,6 +19,8 @@ use crate::state::State;
 
 #[derive(Clone, Debug)]
 pub struct Witness {
+    /// The least at which the coalition is enough. Empty without an open class.
+    pub sizes: Sizes,
     pub state: State,
     /// `None` for an outcome with a requirement of its own.
     pub route: Option<RouteId>,
@@ -32,17 +35,19 @@ pub struct Witness {
 type Attributes = Vec<(VariableId, Value)>;
 
 pub struct Witnesses {
-    instance: Arc<Instance>,
+    pub(super) instance: Arc<Instance>,
     /// For runs: who finds them, and the outcome with its attributes.
-    runs: Option<(Arc<RunFinder>, OutcomeId, Attributes)>,
-    budget: Arc<Budget>,
-    kind: Kind,
-    base: State,
+    pub(super) runs: Option<(Arc<RunFinder>, OutcomeId, Attributes)>,
+    pub(super) budget: Arc<Budget>,
+    pub(super) kind: Kind,
+    pub(super) base: State,
     /// One for each root of the cone.
-    routes: Vec<Option<RouteId>>,
-    cone: Cone,
-    assumed: ActorSet,
-    finds_all_routes: bool,
+    pub(super) routes: Vec<Option<RouteId>>,
+    pub(super) cone: Cone,
+    pub(super) assumed: ActorSet,
+    pub(super) finds_all_routes: bool,
+    /// With it, the other fields are of the stand-ins.
+    pub(super) open: Option<OpenWitnesses>,
 }
 
 impl Analysis {
@@ -57,12 +62,27 @@ impl Analysis {
         attributes: &[(VariableId, Value)],
         kind: Kind,
     ) -> Result<Witnesses, Error> {
+        match &self.open {
+            Some(open) => self.open_witnesses(open, outcome, attributes, kind),
+            None => self.anchored_witnesses(outcome, attributes, kind, None),
+        }
+    }
+
+    /// The states are also admissible in the variables that `anchor` reads.
+    pub(super) fn anchored_witnesses(
+        &self,
+        outcome: OutcomeId,
+        attributes: &[(VariableId, Value)],
+        kind: Kind,
+        anchor: Option<Node>,
+    ) -> Result<Witnesses, Error> {
         let mut meter = Meter::new(&self.budget);
         let mut compiler = self.compiler();
         let context = compiler.context_with(outcome, attributes);
         let (mut routes, roots): (Vec<_>, Vec<_>) =
             compiler.ways_under(outcome, context, &mut meter)?.into_iter().unzip();
-        let mut cone = compiler.cone(&roots, &mut meter)?;
+        let mut cone = compiler.cone(&[&roots, anchor.as_slice()].concat(), &mut meter)?;
+        cone.roots.truncate(roots.len());
         if kind == Kind::WorstStateBlockers {
             let any_route = cone.circuit.or(cone.roots.iter().copied());
             (routes, cone.roots) = (vec![None], vec![cone.blocking(any_route, &mut meter)?]);
@@ -78,6 +98,7 @@ impl Analysis {
             cone,
             assumed: ActorSet::default(),
             finds_all_routes: false,
+            open: None,
         })
     }
 }
@@ -107,7 +128,10 @@ impl Witnesses {
         let named: ActorSet = set.iter().skip(usize::from(self.kind == Kind::Blockers)).copied().collect();
         let is_in = |actor| named.contains(actor) == (self.kind != Kind::Blockers) || self.assumed.contains(actor);
         let meter = &mut Meter::new(&self.budget);
-        let mut found = self.find(is_in, meter)?;
+        if let Some(open) = &self.open {
+            return open.of(self, &named.union(&self.assumed), meter);
+        }
+        let mut found = self.find(&self.cone, is_in, meter)?;
         if let Some((witness, (finder, outcome, attributes))) = found.as_mut().zip(self.runs.as_ref()) {
             let coalition = self.instance.everyone().iter().filter(|&actor| is_in(actor)).collect();
             let situation = Situation::new(&**finder, &witness.state, &coalition).varying(attributes);
@@ -116,11 +140,15 @@ impl Witnesses {
         Ok(found)
     }
 
-    fn find(&self, is_in: impl Fn(ActorId) -> bool, meter: &mut Meter) -> Result<Option<Witness>, Halt> {
+    pub(super) fn find(
+        &self,
+        cone: &Cone,
+        is_in: impl Fn(ActorId) -> bool,
+        meter: &mut Meter,
+    ) -> Result<Option<Witness>, Halt> {
         let model = self.instance.model();
-        let (circuit, conditions) =
-            self.cone.for_coalition(&[&self.cone.roots[..], &[self.cone.admissible]].concat(), is_in);
-        meter.tick(self.cone.circuit.len())?;
+        let (circuit, conditions) = cone.for_coalition(&[&cone.roots[..], &[cone.admissible]].concat(), is_in);
+        meter.tick(cone.circuit.len())?;
         let mut first: Option<Witness> = None;
         for (&route, &condition) in self.routes.iter().zip(&conditions) {
             let admissible = if condition == Node::TRUE { Node::TRUE } else { conditions[self.routes.len()] };
@@ -133,6 +161,7 @@ impl Witnesses {
                 let matters = what_matters(model, &circuit, condition, &state, meter)?
                     .expect("a witness state meets its condition");
                 first = Some(Witness {
+                    sizes: Sizes::new(),
                     state,
                     route,
                     matters,

@@ -27,6 +27,7 @@ struct Searches {
 impl Analysis {
     /// The query's filters do not change the answer.
     pub fn worst_state(&self, outcome: OutcomeId, query: &Query) -> Result<WorstStateSearch, Error> {
+        self.require_sizes("`blockers`")?;
         let reads_state = {
             let mut compiler = self.compiler();
             let requirement = compiler.outcome(outcome, &mut Meter::new(&self.budget))?;

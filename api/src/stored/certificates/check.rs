@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 
 use super::invariants;
 use super::naming::{FORMULA, INVARIANTS, PROOF, RECORD, Subject};
-use super::record::{Record, Word, value_text};
+use super::record::{Record, Word, fixed_sizes, sizes, value_text};
 use crate::resolved::finding::{Finding, Status};
 use crate::resolved::{Configured, Directory, Fault, Runner, Selection};
 use crate::words::{Premises, spelling};
@@ -30,6 +30,8 @@ pub struct Checker<'a> {
     program: &'a Arc<Program>,
     /// The `--set` and `--given` that every certificate must rest on.
     demanded: (Overrides, Vec<String>),
+    /// The same for `--size`.
+    sizes: Vec<(String, u64)>,
     vacuity: HashMap<Texts, Vacuity>,
     models: HashMap<Texts, Arc<Directory>>,
     /// The last scenario, which the next certificate most likely shares.
@@ -75,7 +77,16 @@ impl<'a> Checker<'a> {
     ) -> Result<Self, Diagnostic> {
         let demanded = premises(selection.overrides(&names)?, selection.given);
         let models = HashMap::from([((selection.given.to_vec(), Vec::new()), names)]);
-        Ok(Checker { runner, read_file, program, demanded, vacuity: HashMap::new(), models, prepared: None })
+        Ok(Checker {
+            runner,
+            read_file,
+            program,
+            demanded,
+            sizes: selection.sizes.to_vec(),
+            vacuity: HashMap::new(),
+            models,
+            prepared: None,
+        })
     }
 
     /// Gives `finding` its status, and what the record adds to it. After a fault, it is unchecked.
@@ -100,6 +111,7 @@ impl<'a> Checker<'a> {
         }
         finding.claim.get_or_insert_with(|| record.claim.clone());
         finding.premises.set = record.set.iter().map(|(name, value)| (name.clone(), value_text(value))).collect();
+        finding.premises.sizes = record.size.iter().map(|(name, size)| (name.clone(), value_text(size))).collect();
         finding.premises.given.clone_from(&record.given);
 
         let (names, configured) = self.prepare(&record, &finding.premises)?;
@@ -114,6 +126,9 @@ impl<'a> Checker<'a> {
         let (checked, status) = match (record.verdict, &record.counterexample) {
             (Word::Holds, None) if !(1..=ENCODING).contains(&record.encoding) => {
                 return wrong(format!("it has encoding {}, and this release has encoding {ENCODING}", record.encoding));
+            }
+            (Word::Holds, None) if record.cutoff != sizes(model, &analysis.cutoffs().map_err(fault)?) => {
+                return wrong("its cut-off is not the one that this model has");
             }
             (Word::Holds, None) => {
                 let name = &finding.name;
@@ -155,14 +170,17 @@ impl<'a> Checker<'a> {
         let texts = (record.given.clone(), record.typed.clone());
         let names = match self.models.get(&texts) {
             Some(names) => Arc::clone(names),
-            None => self
-                .runner
-                .check(self.program, Extras { given: texts.0.clone(), claims: texts.1.clone(), sizes: Vec::new() })?,
+            None => self.runner.check(
+                self.program,
+                Extras { given: texts.0.clone(), claims: texts.1.clone(), sizes: self.sizes.clone() },
+            )?,
         };
         self.models.insert(texts.clone(), Arc::clone(&names));
         let scenario = record.scenario(&names)?;
-        if self.demanded != premises(scenario.overrides.clone(), &record.given) {
-            let made = rests_on.phrase().unwrap_or_else(|| "with no --set or --given".to_owned());
+        if self.demanded != premises(scenario.overrides.clone(), &record.given)
+            || record.size != fixed_sizes(&names.model)
+        {
+            let made = rests_on.phrase().unwrap_or_else(|| "with no --set, --size or --given".to_owned());
             return wrong(format!("it was made {made}, and counts only where `verify` is given the same"));
         }
         if let Some((last_texts, last, configured)) = &self.prepared

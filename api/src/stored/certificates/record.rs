@@ -1,13 +1,15 @@
 //! `NAME.json`: what a certificate is about, and its counterexample if it has one.
 
 use authlens_grammar::model::{Assertion, Claim, Type, Value, VariableId, VariableKind};
+use authlens_grammar::sizes::OpenClass;
 use authlens_grammar::{Diagnostic, Model};
 use authlens_solver::certificate::Replay;
-use authlens_solver::{Budget, Counterexample, Error, Scenario};
+use authlens_solver::{Budget, Counterexample, Error, Scenario, Sizes};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use crate::resolved::Directory;
+use crate::sets::named_sizes;
 
 pub(super) const VERSION: u64 = 1;
 
@@ -22,6 +24,12 @@ pub(super) struct Record {
     pub(super) claim: String,
     pub(super) config: String,
     pub(super) set: Assignments,
+    /// Each `--size`.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub(super) size: Assignments,
+    /// For a claim that holds: the size of each open class past which nothing changes.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub(super) cutoff: Assignments,
     pub(super) given: Vec<String>,
     /// Every `--claim` of the run, since the instances that one of them names split a class for them all.
     pub(super) typed: Vec<String>,
@@ -41,6 +49,8 @@ pub(super) enum Word {
 #[serde(deny_unknown_fields)]
 pub(super) struct Example {
     outcome: String,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    sizes: Assignments,
     state: Assignments,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     attributes: Assignments,
@@ -74,6 +84,7 @@ impl Example {
         let state = assignments(model, states(model).map(|id| (id, found.state.value(model, id))));
         Example {
             outcome: model.outcomes[found.outcome].name.text.clone(),
+            sizes: sizes(model, &found.sizes),
             state,
             attributes: assignments(model, found.attributes.iter().copied()),
             coalition,
@@ -103,8 +114,15 @@ impl Example {
         }
         let outcome = names.outcome(&self.outcome).map_err(invalid)?;
         let attributes = values(&self.attributes, VariableKind::Attribute, names).map_err(invalid)?;
+        let size = |open: &OpenClass| {
+            Some((open.class, value_text(self.sizes.get(&model.classes[open.class].name.text)?).parse().ok()?))
+        };
+        let Some(sizes) = model.open.iter().map(size).collect() else {
+            return refuse("the counterexample lacks the size of an open class".to_owned());
+        };
         Ok(Replay {
             outcome,
+            sizes,
             attributes,
             state: values(&self.state, VariableKind::State, names).map_err(invalid)?,
             members,
@@ -127,6 +145,16 @@ pub(super) fn assignments(model: &Model, values: impl IntoIterator<Item = (Varia
         (variable.name.text.clone(), shown)
     };
     values.into_iter().map(assignment).collect()
+}
+
+pub(super) fn sizes(model: &Model, sizes: &Sizes) -> Assignments {
+    named_sizes(model, sizes).into_iter().map(|(class, size)| (class, size.to_string().into())).collect()
+}
+
+/// The size of each open class that `--size` has fixed.
+pub(super) fn fixed_sizes(model: &Model) -> Assignments {
+    let fixed = model.classes.iter().filter(|&(id, class)| class.least.is_some() && model.open_class(id).is_none());
+    sizes(model, &fixed.map(|(id, class)| (id, class.actors.len() as u64)).collect())
 }
 
 pub(super) fn value_text(value: &Json) -> String {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json};
 
 use super::invariants;
 use super::naming::{FORMULA, INVARIANTS, PROOF, RECORD, Subject};
-use super::record::{Example, Record, VERSION, Word, assignments, value_text};
+use super::record::{Example, Record, VERSION, Word, assignments, fixed_sizes, sizes, value_text};
 use crate::resolved::{Directory, Selection};
 use crate::stored::dimacs;
 use crate::words::{label, spelling};
@@ -61,6 +61,15 @@ impl<'a> Certifier<'a> {
         let (word, counterexample) = match verdict {
             Verdict::Holds { .. } if !analysis.can_be_certified(id) => return Ok(None),
             Verdict::Holds { .. } => (Word::Holds, None),
+            Verdict::Fails(found)
+                if !model.open.iter().zip(&found.sizes).all(|(open, size)| size.1 <= open.room.into()) =>
+            {
+                let message = format!(
+                    "{} fails only at sizes too large for a certificate to be replayed",
+                    label(&assertion.name.text)
+                );
+                return Err(Error::Invalid(vec![Diagnostic::error("no-certificate", message)]));
+            }
             Verdict::Fails(found) => (Word::Fails, Some(Example::new(model, assertion, found))),
         };
         let record = Record {
@@ -70,6 +79,8 @@ impl<'a> Certifier<'a> {
             claim: self.claim(id),
             config: model.configs[config].name.text.clone(),
             set: self.set.clone(),
+            size: fixed_sizes(model),
+            cutoff: if counterexample.is_none() { sizes(model, &analysis.cutoffs()?) } else { Map::new() },
             given: self.given.to_vec(),
             typed: self.typed.to_vec(),
             verdict: word,
@@ -106,5 +117,12 @@ fn comments(record: &Record) -> impl Iterator<Item = String> {
         format!("config {}", record.config),
     ];
     let set = record.set.iter().map(|(name, value)| format!("set {name}={}", value_text(value)));
-    heading.into_iter().chain(set).chain(record.given.iter().map(|condition| format!("given {}", spelling(condition))))
+    let sizes = [("size", &record.size), ("cutoff", &record.cutoff)].into_iter();
+    let sizes =
+        sizes.flat_map(|(word, all)| all.iter().map(move |(name, size)| format!("{word} {name}={}", value_text(size))));
+    heading
+        .into_iter()
+        .chain(set)
+        .chain(sizes)
+        .chain(record.given.iter().map(|condition| format!("given {}", spelling(condition))))
 }

@@ -20,7 +20,7 @@ pub(super) use runs::runs_relied_on;
 pub use runs::{Change, Run, RunStep};
 pub use step::{Argument, Detail, Reason, Repeat, Step, Tree};
 
-use super::{Analysis, Counterexample, Kind, Query, Witness};
+use super::{Analysis, Counterexample, Kind, Query, Sizes, Witness};
 use crate::budget::Meter;
 use crate::check::Situation;
 use crate::circuit::Input;
@@ -44,7 +44,8 @@ pub struct Account {
     /// `None` if a smallest was asked for, and there is none.
     pub coalition: Option<ActorSet>,
     pub finding: Finding,
-    /// The state that the tree speaks of.
+    /// The sizes and the state that the tree speaks of.
+    pub sizes: Sizes,
     pub state: State,
     pub tree: Tree,
     /// The innermost stage that stops the coalition, or without one the route or outcome.
@@ -63,7 +64,17 @@ pub enum Finding {
 }
 
 impl Analysis {
-    pub fn explain_failure(&self, assertion: AssertionId, found: &Counterexample) -> Result<Explanation, Error> {
+    /// `None` at sizes too large to spell out.
+    pub fn explain_failure(
+        &self,
+        assertion: AssertionId,
+        found: &Counterexample,
+    ) -> Result<Option<Explanation>, Error> {
+        if let Some(open) = &self.open {
+            return self
+                .at_small_sizes(open, &found.sizes)?
+                .map_or(Ok(None), |it| it.explain_failure(assertion, found));
+        }
         let claim = self.model().assertions[assertion].claim;
         let named: ActorSet = found.members.iter().copied().collect();
         let coalition = if matches!(claim, Claim::Survives(_)) { self.everyone().difference(&named) } else { named };
@@ -71,9 +82,9 @@ impl Analysis {
         let situation = self.situation(&found.state, &found.attributes, &coalition);
         let situation = Situation { has_dropouts: matches!(claim, Claim::Survives(_)), ..situation };
         let outcome = Reasons::new(situation, meter).of_outcome(found.outcome)?.tree(Detail::Brief, meter)?;
-        let Claim::Needs(needed) = claim else { return Ok(Explanation { outcome, unmet: None }) };
+        let Claim::Needs(needed) = claim else { return Ok(Some(Explanation { outcome, unmet: None })) };
         let unmet = Reasons::new(situation, meter).of_needed(needed, found.outcome)?;
-        Ok(Explanation { outcome, unmet: Some(unmet.tree(Detail::Brief, meter)?) })
+        Ok(Some(Explanation { outcome, unmet: Some(unmet.tree(Detail::Brief, meter)?) }))
     }
 
     /// All the steps by which a counterexample's coalition realises its outcome.
@@ -100,6 +111,9 @@ impl Analysis {
             let (low, high) = variable.ty.bounds();
             let fits = variable.kind == VariableKind::Attribute && (low..=high).contains(&value);
             assert!(fits, "`{}` is no attribute that can be {value}", variable.name.text);
+        }
+        if let Some(open) = &self.open {
+            return self.explain_open(open, (outcome, attributes), coalition, detail);
         }
         let witnesses = self.witnesses_with(outcome, attributes, Kind::Coalitions)?.without_runs();
         let witness = |members: &ActorSet| witnesses.of(&members.iter().collect::<Vec<_>>());
@@ -207,7 +221,7 @@ impl Analysis {
         if !is_confirmed {
             return Err(self.disagreement(outcome));
         }
-        Ok(Account { coalition: coalition.cloned(), finding, state, tree, stop })
+        Ok(Account { coalition: coalition.cloned(), finding, sizes: Sizes::new(), state, tree, stop })
     }
 
     fn disagreement(&self, outcome: OutcomeId) -> Error {

@@ -42,6 +42,7 @@ pub struct Graph {
 
 impl Analysis {
     pub fn graph(&self, outcome: OutcomeId) -> Result<Graph, Error> {
+        self.require_sizes("`export`")?;
         let meter = &mut Meter::new(&self.budget);
         let mut graph = Graph { vertices: vec![Vertex::Outcome(outcome)], edges: Vec::new() };
         let mut positions: HashMap<_, _> = HashMap::from([(Vertex::Outcome(outcome), 0)]);

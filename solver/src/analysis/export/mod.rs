@@ -25,6 +25,7 @@ pub struct Instance {
 
 impl Analysis {
     pub fn instance(&self, outcome: OutcomeId) -> Result<Instance, Error> {
+        self.require_sizes("`export`")?;
         let meter = &mut Meter::new(&self.budget);
         let mut compiler = self.compiler();
         let realised = compiler.outcome(outcome, meter)?;

@@ -69,6 +69,9 @@ impl Analysis {
     }
 
     fn find_fixes(&self, changeable: &[VariableId], repair: &mut Repair) -> Result<(), Error> {
+        if let Some(closed) = self.over_sizes("`fix`")? {
+            return closed.find_fixes(changeable, repair);
+        }
         let meter = &mut Meter::new(&self.budget);
         let before = standing(&mut self.compiler(), meter)?;
         repair.failing.clone_from(&before.failing);

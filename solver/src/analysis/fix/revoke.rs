@@ -46,6 +46,9 @@ impl Analysis {
     }
 
     fn find_revocation(&self, table: TableId, repair: &mut Repair) -> Result<(), Error> {
+        if let Some(closed) = self.over_sizes("`fix`")? {
+            return closed.find_revocation(table, repair);
+        }
         let (model, meter) = (self.model(), &mut Meter::new(&self.budget));
         refuse_unfit(self, table)?;
         let everything = Vec::from_iter(model.assertions.ids());

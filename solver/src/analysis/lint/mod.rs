@@ -14,6 +14,7 @@ mod routes;
 mod runs;
 mod shape;
 mod sites;
+mod sizes;
 mod uses;
 mod walk;
 
@@ -47,7 +48,9 @@ pub struct Warnings {
 /// Judges a valid model over all its configurations that admit a state, each with `overrides`.
 pub fn warnings(model: &Arc<Model>, overrides: &[(VariableId, Value)], budget: &Budget) -> Result<Warnings, Error> {
     let mut report = Report::new(model);
-    match budget.timed("warnings", || search(model, overrides, &mut report, &mut Meter::new(budget))) {
+    let meter = &mut Meter::new(budget);
+    let searched = budget.timed("warnings", || search(model, overrides, &mut report, meter));
+    match searched.and(sizes::keep_those_of_all_sizes(model, overrides, &mut report, meter)) {
         Ok(()) => Ok(report.finish(None)),
         Err(Error::Stopped(stopped)) => Ok(report.finish(Some(stopped))),
         Err(error) => Err(error),

@@ -45,6 +45,22 @@ impl<'m> Report<'m> {
         }
     }
 
+    /// Takes out the warnings of these kinds.
+    pub(super) fn take(&mut self, is_taken: impl Fn(&str) -> bool) -> Self {
+        let (alike, kept) = std::mem::take(&mut self.alike).into_iter().partition(|((_, code), _)| is_taken(code));
+        self.alike = kept;
+        Report { model: self.model, alike }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.alike.is_empty()
+    }
+
+    /// Adds those of `some` whose kind and declaration `others` has too.
+    pub(super) fn add_common(&mut self, some: Report, others: &Report) {
+        self.alike.extend(some.alike.into_iter().filter(|(key, _)| others.alike.contains_key(key)));
+    }
+
     pub(super) fn finish(self, stopped: Option<Stopped>) -> Warnings {
         let mut shown = Vec::new();
         for Alike { mut first, count } in self.alike.into_values() {

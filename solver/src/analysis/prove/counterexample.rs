@@ -2,6 +2,7 @@
 
 use authlens_grammar::model::{ActorId, Claim, OutcomeId, RouteId, Value, VariableId};
 
+use crate::analysis::Sizes;
 use crate::analysis::explain::Run;
 use crate::analysis::witness::what_matters;
 use crate::budget::Meter;
@@ -21,6 +22,8 @@ const MOST_DECLARED: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Counterexample {
     pub outcome: OutcomeId,
+    /// The least at which the claim fails. Empty without an open class.
+    pub sizes: Sizes,
     pub state: State,
     /// The attributes that a `*` claim varied, in declaration order.
     pub attributes: Vec<(VariableId, Value)>,
@@ -74,8 +77,18 @@ impl Counterexample {
             let failure = circuit.and([roots[1], reason, unmet]);
             if let Some(matters) = what_matters(model, &circuit, failure, &state, meter)? {
                 let attributes = varied.iter().map(|&id| (id, state.value(model, id))).collect();
-                let (runs, stopped) = Default::default();
-                return Ok(Some(Counterexample { outcome, state, attributes, matters, route, members, runs, stopped }));
+                let (runs, stopped, sizes) = Default::default();
+                return Ok(Some(Counterexample {
+                    outcome,
+                    sizes,
+                    state,
+                    attributes,
+                    matters,
+                    route,
+                    members,
+                    runs,
+                    stopped,
+                }));
             }
         }
         Ok(None)

@@ -11,6 +11,7 @@ use authlens_grammar::model::{ActorId, AssertionId, Claim, OutcomeId};
 
 use super::Analysis;
 use super::explain::runs_relied_on;
+use super::sizes::OpenClaim;
 use crate::budget::{Budget, Meter};
 use crate::check::{Situation, breaks};
 use crate::claim::{Case, GroundClaim};
@@ -39,19 +40,30 @@ pub struct Violation {
 
 /// One assertion, compiled for one scenario. An error from it means that the question is still open.
 pub struct Obligation {
-    claim: GroundClaim,
-    finder: Arc<RunFinder>,
-    budget: Arc<Budget>,
-    base: State,
+    pub(super) claim: GroundClaim,
+    pub(super) finder: Arc<RunFinder>,
+    pub(super) budget: Arc<Budget>,
+    pub(super) base: State,
+    /// With it, the other fields are of the stand-ins.
+    pub(super) open: Option<OpenClaim>,
 }
 
 impl Analysis {
     pub fn obligation(&self, assertion: AssertionId) -> Result<Obligation, Error> {
+        if let Some(open) = &self.open {
+            return self.open_obligation(open, assertion);
+        }
         let mut compiler = self.compiler();
         let claim = self
             .budget
             .timed("compile", || GroundClaim::screened(&mut compiler, assertion, &mut Meter::new(&self.budget)))?;
-        Ok(Obligation { claim, finder: self.finder.clone(), budget: self.budget.clone(), base: compiler.base_state() })
+        Ok(Obligation {
+            claim,
+            finder: self.finder.clone(),
+            budget: self.budget.clone(),
+            base: compiler.base_state(),
+            open: None,
+        })
     }
 }
 
@@ -67,6 +79,9 @@ impl Obligation {
     /// Cheaper than [`Self::decide`], since it looks for no smallest counterexample.
     pub fn fails(&self) -> Result<bool, Error> {
         let meter = &mut Meter::new(&self.budget);
+        if let Some(open) = &self.open {
+            return Ok(open.fails(&self.claim, meter)?);
+        }
         for case in &self.claim.cases {
             if Violations::new(&self.claim, case, &[], &self.budget).any(meter)?.is_some() {
                 return Ok(true);
@@ -81,6 +96,11 @@ impl Obligation {
 
     /// A smallest counterexample whose set holds none of those that are `accepted` for its outcome.
     pub fn beyond(&self, accepted: &[Violation]) -> Result<Option<Counterexample>, Error> {
+        match &self.open {
+            Some(open) if accepted.is_empty() => return self.budget.timed("prove", || open.counterexample(self)),
+            Some(open) => return Err(open.refuse("a baseline")),
+            None => {}
+        }
         let mut best = None;
         match (self.budget.timed("prove", || self.improve(&mut best, accepted)), best) {
             (Err(Error::Stopped(stopped)), Some(known)) => Ok(Some(Counterexample { stopped: Some(stopped), ..known })),
@@ -116,6 +136,9 @@ impl Obligation {
 
     /// The first `limit` violations that have no proper subset that is one for the same outcome, smallest first.
     pub fn violations(&self, limit: usize) -> Result<Vec<Violation>, Error> {
+        if let Some(open) = &self.open {
+            return Err(open.refuse("a baseline"));
+        }
         let meter = &mut Meter::new(&self.budget);
         let mut found: Vec<Violation> = Vec::new();
         for case in &self.claim.cases {
@@ -133,14 +156,26 @@ impl Obligation {
         Ok(found)
     }
 
-    /// A state, and the rest of a counterexample, for one of [`Self::violations`].
-    pub fn counterexample(&self, Violation { outcome, members }: Violation) -> Result<Counterexample, Error> {
+    /// A counterexample for each of [`Self::violations`]. With open classes, they are those of the least sizes.
+    pub fn counterexamples(&self, limit: usize) -> Result<Vec<Counterexample>, Error> {
+        let Some(open) = &self.open else {
+            return self.violations(limit)?.into_iter().map(|violation| self.counterexample(violation)).collect();
+        };
+        let Some((closed, sizes)) = open.where_it_fails(self)? else { return Ok(Vec::new()) };
+        Ok(closed
+            .counterexamples(limit)?
+            .into_iter()
+            .map(|found| Counterexample { sizes: sizes.clone(), ..found })
+            .collect())
+    }
+
+    fn counterexample(&self, Violation { outcome, members }: Violation) -> Result<Counterexample, Error> {
         let has_it = |case: &&Case| case.outcomes.binary_search(&outcome).is_ok();
         let case = self.claim.cases.iter().find(has_it).ok_or_else(|| self.failed_recheck())?;
         self.example(case, &[outcome], members, &mut Meter::new(&self.budget))
     }
 
-    fn example(
+    pub(super) fn example(
         &self,
         case: &Case,
         outcomes: &[OutcomeId],
@@ -161,7 +196,7 @@ impl Obligation {
         }
     }
 
-    fn failed_recheck(&self) -> Error {
+    pub(super) fn failed_recheck(&self) -> Error {
         let name = &self.claim.instance.model().assertions[self.claim.assertion].name.text;
         Error::Internal(format!("the counterexample to `{name}` failed its recheck"))
     }
