@@ -38,6 +38,8 @@ pub mod audit;
 pub mod cli;
 #[cfg(feature = "gate")]
 pub mod gate;
+#[cfg(feature = "import")]
+mod import;
 
 pub use authlens_api::{
     Analysis, Baseline, Budget, Cancel, Certificate, Coalition, Coalitions, Count, Counterexample, Diagnostic, Diff,
@@ -46,20 +48,8 @@ pub use authlens_api::{
     Witness, WorstState, format,
 };
 pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, export_sarif, report};
-
-/// Turns the files of one Open-PSA model, each a name and its content, into the text of a model whose minimal
-/// coalitions are the minimal cut sets.
 #[cfg(feature = "import")]
-pub fn import_open_psa(files: Vec<(String, Vec<u8>)>) -> Result<String, Error> {
-    authlens_api::embed::attempt(|| Ok(authlens_import::open_psa::import(files)?))
-}
-
-/// Turns an ARBAC policy, given by its name and its content, into the text of a model whose minimal coalitions are the
-/// minimal sets of administrators who can bring someone to its goal role.
-#[cfg(feature = "import")]
-pub fn import_arbac(name: &str, content: Vec<u8>) -> Result<String, Error> {
-    authlens_api::embed::attempt(|| Ok(authlens_import::arbac::import(name, content)?))
-}
+pub use import::{ImportedModel, OpenPsaOptions, import_arbac, import_open_psa, import_open_psa_with};
 
 /// Runs the manual's example as a test.
 #[cfg(doctest)]

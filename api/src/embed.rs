@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use authlens_grammar::FileId;
+use authlens_grammar::{FileId, Sources};
 use authlens_solver::Stopped;
 
 use crate::analysis::Analysis;
-use crate::error::{Error, catch_bugs};
+use crate::error::{Diagnostic, Error, catch_bugs};
 use crate::model::Model;
 use crate::options::{Budget, Scenario};
 use crate::partial::Partial;
@@ -39,6 +39,10 @@ pub fn ask<T>(analysis: &Analysis, work: impl FnOnce(&Question) -> Result<T, Fau
 /// Gives any fault of `work`, and any broken invariant, as the library's error.
 pub fn attempt<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Error> {
     catch_bugs(|| work().map_err(Error::from_fault))
+}
+
+pub fn diagnostic(diagnostic: &authlens_grammar::Diagnostic, sources: &Sources) -> Diagnostic {
+    Diagnostic::new(diagnostic, sources)
 }
 
 /// A report's page, or if a budget cut it short, an error that carries it.

@@ -12,9 +12,11 @@
 
 mod expr;
 mod name;
+mod probability;
 
 pub use expr::{Expr, Value};
 pub use name::Name;
+pub use probability::Probability;
 
 use crate::origin::Origin;
 use crate::printable::is_unprintable;
@@ -52,6 +54,10 @@ pub enum Declaration<'a> {
         default: bool,
     },
     BoolState(Name<'a>),
+    Chance {
+        principal: Name<'a>,
+        probability: Probability,
+    },
     Config {
         name: Name<'a>,
         settings: Vec<Commented<(Name<'a>, Value<'a>)>>,
@@ -158,6 +164,10 @@ impl Writer {
                 Value::Bool(*default).write(&mut self.out);
             }
             Declaration::BoolState(name) => self.heading("state ", name, ": bool"),
+            Declaration::Chance { principal, probability } => {
+                self.heading("chance ", principal, " = ");
+                probability.write(&mut self.out);
+            }
             Declaration::Config { name, settings } => {
                 self.heading("config ", name, " {\n");
                 for Commented { part: (setting, value), comment } in settings {

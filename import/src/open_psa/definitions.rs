@@ -1,121 +1,75 @@
-//! The events that the files define, and which of them a name means in each container.
+//! The events, parameters and common-cause groups that the files define.
 
 use authlens_grammar::suggest;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
+use itertools::Itertools;
 use roxmltree::{Document, Node};
 
+use super::common_cause::Group;
+use super::event::{Event, EventId, Grouping, Kind};
+use super::include::{Files, Inclusion};
 use super::markup::is_numeric_definition;
 use super::problem::{Place, Problem};
+use super::scopes::{ContainerId, Containers, MAX_CONTAINER_DEPTH, MODEL, Namespace};
+use super::xml::{content, is_annotation, name_of};
 
-/// A lookup climbs the containers, and a private name spells them all out.
-const MAX_CONTAINER_DEPTH: usize = 500;
+/// For all the copies of included files after the first of each. A few short files can ask for exponentially many.
+const MAX_COPIED_MIB: usize = 16;
+/// What a copy counts as at least.
+const LEAST_COPY_BYTES: usize = 1 << 10;
+/// For the text that the common causes become. A group's causes are exponential in its members.
+const MAX_CAUSES_MIB: usize = 32;
+/// What a cause's declarations take, apart from its name.
+const CAUSE_BYTES: usize = 64;
+/// A cause that takes the whole of a larger group is named after the group.
+const MAX_MEMBERS_NAMED: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct EventId(pub(super) usize);
-
-/// A fault tree, a component, or the model as a whole.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct ContainerId(usize);
-
-const MODEL: ContainerId = ContainerId(0);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Gate,
-    Basic,
-    House,
-}
-
-impl Kind {
-    /// If the element refers to an event: the kind that it asks for, if any.
-    pub(super) fn referred_to(file: usize, element: Node) -> Option<Result<Option<Self>, Problem>> {
-        let kind = match element.tag_name().name() {
-            "event" => element.attribute("type").map(|name| {
-                Kind::named(name.trim())
-                    .ok_or_else(|| Problem::invalid(file, element, format!("`{name}` is not a type of event")))
-            }),
-            tag => Some(Ok(Kind::named(tag)?)),
-        };
-        Some(kind.transpose())
-    }
-
-    fn named(tag: &str) -> Option<Self> {
-        match tag {
-            "gate" => Some(Self::Gate),
-            "basic-event" => Some(Self::Basic),
-            "house-event" => Some(Self::House),
-            _ => None,
-        }
-    }
-
-    pub(super) fn noun(self) -> &'static str {
-        match self {
-            Self::Gate => "gate",
-            Self::Basic => "basic event",
-            Self::House => "house event",
-        }
-    }
-}
-
-pub(super) struct Event<'a> {
-    pub(super) kind: Kind,
-    pub(super) name: &'a str,
-    /// A private event's full path, `tree.component.name`.
-    pub(super) path: Option<String>,
-    pub(super) container: ContainerId,
+/// An element, and the container in which its names are looked up.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
     pub(super) file: usize,
+    pub(super) container: ContainerId,
     pub(super) element: Node<'a, 'a>,
 }
 
-impl<'a> Event<'a> {
-    /// Comments and markup split its text into pieces.
-    pub(super) fn label(&self) -> Option<String> {
-        let label = self.element.children().find(|child| child.tag_name().name() == "label")?;
-        let text: String = label.descendants().filter(Node::is_text).filter_map(|piece| piece.text()).collect();
-        (!text.is_empty()).then_some(text)
-    }
-
-    /// The children that say what the event is.
-    pub(super) fn content(&self) -> impl Iterator<Item = Node<'a, 'a>> + use<'a> {
-        self.element.children().filter(|child| child.is_element() && !is_annotation(child.tag_name().name()))
-    }
-}
-
-struct Container {
-    parent: Option<ContainerId>,
-    /// Its path with a final dot; empty for the model.
-    prefix: String,
-    depth: usize,
+pub(super) struct Parameter<'a> {
+    pub(super) site: Site<'a>,
+    /// This stops no import, since the cut sets do not depend on it.
+    pub(super) is_defined_twice: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Definitions<'a> {
-    /// In order of definition.
+    /// In order of definition, and then each group's members and causes.
     pub(super) events: Vec<Event<'a>>,
-    containers: Vec<Container>,
-    inner_containers: HashMap<(ContainerId, &'a str), ContainerId>,
-    public: HashMap<&'a str, EventId>,
-    private: HashMap<(ContainerId, &'a str), EventId>,
-    private_names: HashSet<&'a str>,
+    pub(super) parameters: Vec<Parameter<'a>>,
+    pub(super) groups: Vec<(Site<'a>, Group<'a>)>,
+    containers: Containers<'a>,
+    names: Namespace<'a, EventId>,
+    parameter_names: Namespace<'a, usize>,
+}
+
+/// The included files that have been read.
+#[derive(Default)]
+struct Copies {
+    places: HashSet<(usize, bool, ContainerId, bool)>,
+    files: HashSet<usize>,
+    bytes: usize,
 }
 
 impl<'a> Definitions<'a> {
-    pub(super) fn read(documents: &'a [Document<'a>], problems: &mut Vec<Problem>) -> Self {
-        let model = Container { parent: None, prefix: String::new(), depth: 0 };
-        let mut definitions = Self { containers: vec![model], ..Self::default() };
-        for (file, document) in documents.iter().enumerate() {
-            let root = document.root_element();
-            match root.tag_name().name() {
-                "opsa-mef" => definitions.read_file(file, root, problems),
-                other => problems.push(Problem::invalid(file, root, format!("expected `<opsa-mef>`, not `<{other}>`"))),
-            }
+    pub(super) fn read(files: &Files, documents: &'a [Document<'a>], problems: &mut Vec<Problem>) -> Self {
+        let mut definitions = Self::default();
+        if let Err(problem) = definitions.read_files(files, documents, problems) {
+            // Whatever else was found is likely to be found in each copy.
+            *problems = vec![problem];
         }
-        let has_gate = definitions.events.iter().any(|event| event.kind == Kind::Gate);
+        let has_gate = definitions.events.iter().any(|event| event.written_kind() == Kind::Gate);
         if let Some(first) = documents.first().filter(|_| !has_gate && problems.is_empty()) {
             let problem = Problem::invalid(0, first.root_element(), "no gate is defined");
             problems.push(problem.help("name every file of the model in one command"));
         }
-        if !definitions.events.iter().any(|event| event.kind == Kind::Basic) {
+        if problems.is_empty() && !definitions.events.iter().any(|event| event.kind == Kind::Basic) {
             definitions.define_by_use(problems);
         }
         definitions
@@ -130,81 +84,187 @@ impl<'a> Definitions<'a> {
                 if let Some(Ok(Some(Kind::Basic))) = Kind::referred_to(file, element)
                     && let Ok(name) = name_of(file, element)
                     && !name.contains('.')
-                    && !self.private_names.contains(name)
-                    && self.lookup(container, name).is_none()
+                    && !self.names.is_private_somewhere(name)
+                    && self.names.lookup(&self.containers, container, name).is_none()
                 {
-                    let event = Event { kind: Kind::Basic, name, path: None, container: MODEL, file, element };
-                    problems.extend(self.define(event).err());
+                    let site = Site { file, container: MODEL, element };
+                    problems
+                        .extend(self.define(Kind::Basic, name, site, false).map_err(|it| self.twice(it, site)).err());
                 }
             }
         }
     }
 
-    fn read_file(&mut self, file: usize, root: Node<'a, 'a>, problems: &mut Vec<Problem>) {
-        let mut open = vec![(root.children(), MODEL, false)];
-        while let Some((children, container, inherited)) = open.last_mut() {
-            let (container, inherited) = (*container, *inherited);
+    /// The error is a limit that was passed.
+    fn read_files(
+        &mut self,
+        files: &Files,
+        documents: &'a [Document<'a>],
+        problems: &mut Vec<Problem>,
+    ) -> Result<(), Problem> {
+        let mut open = Vec::new();
+        for &file in files.roots.iter().rev() {
+            let root = documents[file].root_element();
+            match root.tag_name().name() {
+                "opsa-mef" => open.push((file, root.children(), MODEL, false)),
+                other => problems.push(Problem::invalid(file, root, format!("expected `<opsa-mef>`, not `<{other}>`"))),
+            }
+        }
+        let (mut copies, mut groups) = (Copies::default(), Vec::new());
+        while let Some((file, children, container, inherited)) = open.last_mut() {
+            let (file, container, inherited) = (*file, *container, *inherited);
             let Some(element) = children.find(Node::is_element) else {
                 open.pop();
                 continue;
             };
+            let site = Site { file, container, element };
+            let private = || is_private(file, element, inherited);
             let mut define = |kind| {
-                let private = is_private(file, element, inherited)? && container != MODEL;
-                let name = name_of(file, element)?;
-                let path = private.then(|| format!("{}{name}", self.containers[container.0].prefix));
-                self.define(Event { kind, name, path, container, file, element }).map(drop)
+                let (private, name) = (private()?, name_of(file, element)?);
+                self.define(kind, name, site, private).map(drop).map_err(|rival| self.twice(rival, site))
             };
             let result = match element.tag_name().name() {
                 "define-gate" => define(Kind::Gate),
                 "define-basic-event" => define(Kind::Basic),
                 "define-house-event" => define(Kind::House),
-                "define-fault-tree" | "define-component" => is_private(file, element, inherited).and_then(|private| {
-                    open.push((element.children(), self.enter(container, file, element)?, private));
+                "define-CCF-group" => private().map(|private| groups.push((site, private))),
+                "define-parameter" => {
+                    if let (Ok(name), Ok(private)) = (name_of(file, element), private()) {
+                        self.define_parameter(name, site, private);
+                    }
+                    Ok(())
+                }
+                "define-fault-tree" | "define-component" => private().and_then(|private| {
+                    open.push((file, element.children(), self.enter(site)?, private));
                     Ok(())
                 }),
                 "model-data" => {
-                    open.push((element.children(), container, inherited));
+                    open.push((file, element.children(), container, inherited));
                     Ok(())
                 }
                 tag if is_annotation(tag) || is_numeric_definition(tag) => Ok(()),
-                _ => Err(unsupported(file, element)),
+                _ => match files.inclusions.get(&(file, element.id())) {
+                    None => Err(unsupported(file, element)),
+                    Some(inclusion) => {
+                        let document = &documents[inclusion.file];
+                        let is_new = copies.add(inclusion, document, site, inherited)?;
+                        included(inclusion, document, site).map(|parent| {
+                            open.extend(is_new.then(|| (inclusion.file, parent.children(), container, inherited)));
+                        })
+                    }
+                },
             };
             problems.extend(result.err());
         }
+        let mut cause_bytes = 0;
+        for (site, private) in groups {
+            match Group::read(site.file, site.element).and_then(|it| Ok((self.define_members(&it, site, private)?, it)))
+            {
+                Ok((members, group)) => self.define_causes(group, site, &members, &mut cause_bytes)?,
+                Err(problem) => problems.push(problem),
+            }
+        }
+        Ok(())
     }
 
-    fn enter(&mut self, parent: ContainerId, file: usize, element: Node<'a, 'a>) -> Result<ContainerId, Problem> {
-        let name = name_of(file, element)?;
-        let outer = &self.containers[parent.0];
-        if outer.depth == MAX_CONTAINER_DEPTH {
+    fn enter(&mut self, Site { file, container, element }: Site<'a>) -> Result<ContainerId, Problem> {
+        self.containers.enter(container, name_of(file, element)?).ok_or_else(|| {
             let message = format!("components nest more than {MAX_CONTAINER_DEPTH} deep");
-            return Err(Problem::new("limit", Place::of(file, element), message));
-        }
-        let inner =
-            Container { parent: Some(parent), prefix: format!("{}{name}.", outer.prefix), depth: outer.depth + 1 };
-        Ok(*self.inner_containers.entry((parent, name)).or_insert_with(|| {
-            self.containers.push(inner);
-            ContainerId(self.containers.len() - 1)
-        }))
+            Problem::new("limit", Place::of(file, element), message)
+        })
     }
 
-    fn define(&mut self, event: Event<'a>) -> Result<EventId, Problem> {
-        let public_rival = || self.public.get(event.name).copied().filter(|_| event.path.is_none());
-        if let Some(rival) = self.member(event.container, event.name).or_else(public_rival) {
-            let first = &self.events[rival.0];
-            let message = format!("`{}` is defined twice", event.name);
-            return Err(Problem::new("duplicate-event", Place::of(event.file, event.element), message)
-                .first_defined(Place::of(first.file, first.element)));
-        }
+    /// The error is the event that has the name already.
+    fn define(&mut self, kind: Kind, name: &'a str, site: Site<'a>, private: bool) -> Result<EventId, EventId> {
+        let Site { file, container, element } = site;
         let id = EventId(self.events.len());
-        if event.path.is_some() {
-            self.private.insert((event.container, event.name), id);
-            self.private_names.insert(event.name);
-        } else {
-            self.public.insert(event.name, id);
-        }
-        self.events.push(event);
+        let path = (private && container != MODEL).then(|| self.containers.path(container, name));
+        self.names.define(container, name, path.is_some(), id)?;
+        self.events.push(Event { kind, name, path, container, file, element, grouping: Grouping::None });
         Ok(id)
+    }
+
+    fn twice(&self, first: EventId, second: Site) -> Problem {
+        let first = &self.events[first.0];
+        let message = format!("`{}` is defined twice", first.name);
+        Problem::new("duplicate-event", Place::of(second.file, second.element), message)
+            .first_defined(Place::of(first.file, first.element))
+    }
+
+    fn define_parameter(&mut self, name: &'a str, site: Site<'a>, private: bool) {
+        let private = private && site.container != MODEL;
+        match self.parameter_names.define(site.container, name, private, self.parameters.len()) {
+            Ok(()) => self.parameters.push(Parameter { site, is_defined_twice: false }),
+            Err(first) => self.parameters[first].is_defined_twice = true,
+        }
+    }
+
+    /// A group defines its members. One may have a definition of its own too, if that gives no rival probability.
+    fn define_members(&mut self, group: &Group<'a>, site: Site<'a>, private: bool) -> Result<Vec<EventId>, Problem> {
+        let is_bare = |event: &Event<'a>| event.kind == Kind::Basic && content(event.element).next().is_none();
+        let define = |&(name, element): &(&'a str, Node<'a, 'a>)| {
+            let site = Site { element, ..site };
+            let id = match self.define(Kind::Basic, name, site, private) {
+                Err(rival) if !is_bare(&self.events[rival.0]) => {
+                    return Err(self.twice(rival, site).help("a CCF group defines its members and their probability"));
+                }
+                Ok(id) | Err(id) => id,
+            };
+            (self.events[id.0].kind, self.events[id.0].grouping) = (Kind::Gate, Grouping::Member(Vec::new()));
+            Ok(id)
+        };
+        group.members.iter().map(define).collect()
+    }
+
+    fn define_causes(
+        &mut self,
+        group: Group<'a>,
+        site: Site<'a>,
+        members: &[EventId],
+        bytes: &mut usize,
+    ) -> Result<(), Problem> {
+        let Site { file, container, element } = site;
+        for (position, size) in group.sizes().into_iter().enumerate() {
+            for taken in members.iter().combinations(size) {
+                let written = |member: &&EventId| {
+                    let member = &self.events[member.0];
+                    member.path.as_deref().unwrap_or(member.name)
+                };
+                let path = match size == members.len() && size > MAX_MEMBERS_NAMED {
+                    true => format!("[{}]", group.name),
+                    false => format!("[{}]", taken.iter().map(written).format(" ")),
+                };
+                *bytes += CAUSE_BYTES + (size + 2) * (path.len() + "`` or ".len());
+                if *bytes > MAX_CAUSES_MIB << 20 {
+                    let message = format!("the common causes would take more than {MAX_CAUSES_MIB} MiB to write");
+                    return Err(Problem::new("limit", Place::of(file, element), message)
+                        .help("each set of members up to the highest level is a cause; give fewer levels"));
+                }
+                let cause = EventId(self.events.len());
+                for member in taken {
+                    if let Grouping::Member(causes) = &mut self.events[member.0].grouping {
+                        causes.push(cause);
+                    }
+                }
+                let (name, grouping) = (group.name, Grouping::Cause { group: self.groups.len(), size: position });
+                self.events.push(Event {
+                    kind: Kind::Basic,
+                    name,
+                    path: Some(path),
+                    container,
+                    file,
+                    element,
+                    grouping,
+                });
+            }
+        }
+        self.groups.push((site, group));
+        Ok(())
+    }
+
+    /// The position of the parameter that a name means inside `container`.
+    pub(super) fn parameter(&self, container: ContainerId, name: &'a str) -> Option<usize> {
+        self.parameter_names.lookup(&self.containers, container, name)
     }
 
     /// The event that a reference inside `container` means. A search for a like name is slow, so `suggests`
@@ -218,8 +278,8 @@ impl<'a> Definitions<'a> {
         suggests: bool,
     ) -> Result<EventId, Problem> {
         let name = name_of(file, element)?;
-        if let Some(id) = self.lookup(container, name) {
-            let found = self.events[id.0].kind;
+        if let Some(id) = self.names.lookup(&self.containers, container, name) {
+            let found = self.events[id.0].written_kind();
             return match expected.filter(|&expected| expected != found) {
                 None => Ok(id),
                 Some(expected) => {
@@ -229,8 +289,8 @@ impl<'a> Definitions<'a> {
             };
         }
         let message = format!("undefined {} `{name}`", expected.map_or("event", Kind::noun));
-        let rivals = self.events.iter().filter(|event| expected.is_none_or(|kind| kind == event.kind));
-        let help = if self.private_names.contains(name) {
+        let rivals = self.events.iter().filter(|event| expected.is_none_or(|kind| kind == event.written_kind()));
+        let help = if self.names.is_private_somewhere(name) {
             "it is private to another container; write its path, as in `tree.component.name`".to_owned()
         } else if let Some(like) = suggests.then(|| suggest(name, rivals.map(|event| event.name))).flatten() {
             format!("did you mean `{like}`? If not, define it, or name the file that does in the same command")
@@ -239,32 +299,38 @@ impl<'a> Definitions<'a> {
         };
         Err(Problem::new("undefined-event", Place::of(file, element), message).help(help))
     }
+}
 
-    fn lookup(&self, container: ContainerId, name: &'a str) -> Option<EventId> {
-        let outwards = || std::iter::successors(Some(container), |inner| self.containers[inner.0].parent);
-        let nearest = self.private_names.contains(name).then(|| outwards().find_map(|at| self.member(at, name)));
-        nearest.flatten().or_else(|| self.public.get(name).copied()).or_else(|| {
-            let (path, last) = name.rsplit_once('.')?;
-            outwards().find_map(|start| {
-                let end = path.split('.').try_fold(start, |at, step| self.inner_containers.get(&(at, step)).copied());
-                self.member(end?, last)
-            })
-        })
-    }
-
-    fn member(&self, container: ContainerId, name: &'a str) -> Option<EventId> {
-        let public = || self.public.get(name).filter(|id| self.events[id.0].container == container);
-        self.private.get(&(container, name)).or_else(public).copied()
+impl Copies {
+    /// False if the container has these definitions already, as when two files include the same data.
+    fn add(&mut self, inclusion: &Inclusion, document: &Document, site: Site, private: bool) -> Result<bool, Problem> {
+        let is_whole = inclusion.children_of.is_none() && document.root_element().tag_name().name() != "opsa-mef";
+        if !self.places.insert((inclusion.file, is_whole, site.container, private)) {
+            return Ok(false);
+        } else if !self.files.insert(inclusion.file) {
+            self.bytes += document.input_text().len().max(LEAST_COPY_BYTES);
+        }
+        if self.bytes > MAX_COPIED_MIB << 20 {
+            let message = format!("files that are included again and again add more than {MAX_COPIED_MIB} MiB");
+            return Err(Problem::new("limit", Place::of(site.file, site.element), message));
+        }
+        Ok(true)
     }
 }
 
-fn is_annotation(tag: &str) -> bool {
-    matches!(tag, "label" | "attributes")
-}
-
-fn name_of<'a>(file: usize, element: Node<'a, 'a>) -> Result<&'a str, Problem> {
-    let name = element.attribute("name").map(str::trim).filter(|name| !name.is_empty());
-    name.ok_or_else(|| Problem::invalid(file, element, format!("`<{}>` needs a `name`", element.tag_name().name())))
+/// The node whose children take the place of an `<xi:include>`.
+fn included<'a>(inclusion: &Inclusion, document: &'a Document<'a>, site: Site) -> Result<Node<'a, 'a>, Problem> {
+    let root = document.root_element();
+    let tag = root.tag_name().name();
+    let holds_definitions = matches!(tag, "opsa-mef" | "model-data" | "define-fault-tree" | "define-component");
+    match inclusion.children_of.as_deref() {
+        None => Ok(if tag == "opsa-mef" { root } else { document.root() }),
+        Some(wanted) if holds_definitions && (wanted == tag || wanted == "*") => Ok(root),
+        Some(_) => {
+            let message = format!("the `xpointer` selects no definitions, since that file's root is `<{tag}>`");
+            Err(Problem::invalid(site.file, site.element, message))
+        }
+    }
 }
 
 fn is_private(file: usize, element: Node, inherited: bool) -> Result<bool, Problem> {
@@ -280,10 +346,9 @@ fn unsupported(file: usize, element: Node) -> Problem {
     const EVENT_TREES: &str = "to import the fault trees alone, leave this definition out";
     let tag = element.tag_name().name();
     let help = match tag {
-        "define-CCF-group" => "it adds events to the cut sets; write the common causes out as gates",
         "define-substitution" => "it rewrites the cut sets; write its effect into the gates",
         "define-alignment" => "its phases set house events; leave it out, and choose their values with `--set`",
-        "include" => "leave it out, and name that file in the same command",
+        "include" => "use XInclude, or leave it out and name that file in the same command",
         "define-event-tree" | "define-initiating-event" | "define-initiating-event-group" => EVENT_TREES,
         "define-rule" | "define-consequence" | "define-consequence-group" => EVENT_TREES,
         _ => return Problem::invalid(file, element, format!("`<{tag}>` is not an Open-PSA definition")),

@@ -2,7 +2,7 @@
 
 use std::ops::Not;
 
-use super::definitions::EventId;
+use super::event::EventId;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Target {

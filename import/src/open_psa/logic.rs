@@ -4,16 +4,17 @@ use std::ops::Range;
 
 use roxmltree::Node;
 
-use super::definitions::{ContainerId, Definitions, Event, EventId, Kind};
+use super::cycle;
+use super::definitions::Definitions;
+use super::event::{Event, EventId, Grouping, Kind};
 use super::literal::{Literal, TRUE, Target};
 use super::problem::{MAX_SHOWN, Place, Problem};
 use super::repeats::Repeats;
+use super::scopes::ContainerId;
+use super::xml::content;
 
 /// Deeper formulas are cut into stages. That bounds the writer's recursion and the output's nesting.
 const MAX_INLINE_HEIGHT: usize = 32;
-
-/// How many gates of a cycle its error names.
-const CYCLE_SHOWN: usize = 8;
 
 /// At least `quota` of two or more operands, where `1 <= quota <= operands.len()`.
 pub(super) struct Vote {
@@ -52,6 +53,12 @@ impl Logic {
         for (index, used) in used_gates.iter_mut().enumerate() {
             let event = &definitions.events[index];
             let site = Site { event: EventId(index), container: event.container, file: event.file };
+            if let Grouping::Member(causes) = &event.grouping {
+                let occurs = |&cause| Literal { target: Target::Event(cause), negated: false };
+                let formula = logic.vote(site.event, 1, &causes.iter().map(occurs).collect::<Vec<_>>());
+                logic.formulas.push(formula);
+                continue;
+            }
             let formula = match body(event) {
                 Ok(Some(root)) => logic.formula(definitions, site, root, used, problems),
                 Ok(None) => !TRUE,
@@ -62,10 +69,10 @@ impl Logic {
             };
             logic.formulas.push(formula);
         }
-        problems.extend(find_cycle(&used_gates).map(|cycle| cycle_problem(&definitions.events, &cycle)));
-        logic.is_top = definitions.events.iter().map(|event| event.kind == Kind::Gate).collect();
-        for gate in used_gates.iter().flatten() {
-            logic.is_top[gate.0] = false;
+        problems.extend(cycle::find(&used_gates).map(|cycle| cycle_problem(&definitions.events, &cycle)));
+        logic.is_top = definitions.events.iter().map(|event| event.written_kind() == Kind::Gate).collect();
+        for &gate in used_gates.iter().flatten() {
+            logic.is_top[gate] = false;
         }
         logic
     }
@@ -79,7 +86,7 @@ impl Logic {
         definitions: &Definitions<'a>,
         site: Site,
         root: Node<'a, 'a>,
-        used_gates: &mut Vec<EventId>,
+        used_gates: &mut Vec<usize>,
         problems: &mut Vec<Problem>,
     ) -> Literal {
         // INVARIANT: an open element's finished children are the values from its mark onwards.
@@ -100,7 +107,7 @@ impl Logic {
                         definitions.resolve(site.container, site.file, element, expected, problems.len() < MAX_SHOWN)
                     })
                     .map(|id| {
-                        used_gates.extend((definitions.events[id.0].kind == Kind::Gate).then_some(id));
+                        used_gates.extend((definitions.events[id.0].kind == Kind::Gate).then_some(id.0));
                         Literal { target: Target::Event(id), negated: false }
                     }),
                 _ if problems.len() > earlier => self.connective(site, element, &values[mark..]),
@@ -233,7 +240,7 @@ fn body<'a>(event: &Event<'a>) -> Result<Option<Node<'a, 'a>>, Problem> {
     if event.kind == Kind::Basic {
         return Ok(None);
     }
-    let mut content = event.content();
+    let mut content = content(event.element);
     let needs = match (event.kind, content.next(), content.next()) {
         (Kind::Gate, Some(formula), None) => return Ok(Some(formula)),
         (Kind::Gate, ..) => "needs exactly one formula",
@@ -243,33 +250,8 @@ fn body<'a>(event: &Event<'a>) -> Result<Option<Node<'a, 'a>>, Problem> {
     Err(Problem::invalid(event.file, event.element, format!("{} `{}` {needs}", event.kind.noun(), event.name)))
 }
 
-/// Some gates of which each uses the next, and the last uses the first.
-fn find_cycle(used_gates: &[Vec<EventId>]) -> Option<Vec<EventId>> {
-    let (mut on_path, mut finished) = (vec![false; used_gates.len()], vec![false; used_gates.len()]);
-    let mut path = Vec::new();
-    for start in 0..used_gates.len() {
-        path.push((EventId(start), used_gates[start].iter()));
-        while let Some((gate, rest)) = path.last_mut() {
-            on_path[gate.0] = true;
-            match rest.find(|next| !finished[next.0]) {
-                Some(&next) if on_path[next.0] => {
-                    return Some(path.iter().map(|step| step.0).skip_while(|&gate| gate != next).collect());
-                }
-                Some(&next) => path.push((next, used_gates[next.0].iter())),
-                None => {
-                    (on_path[gate.0], finished[gate.0]) = (false, true);
-                    path.pop();
-                }
-            }
-        }
-    }
-    None
-}
-
-fn cycle_problem(events: &[Event], cycle: &[EventId]) -> Problem {
-    let first = &events[cycle[0].0];
-    let mut names: Vec<&str> = cycle.iter().take(CYCLE_SHOWN).map(|gate| events[gate.0].name).collect();
-    names.extend((cycle.len() > CYCLE_SHOWN).then_some("..."));
-    let message = format!("gate `{0}` depends on itself: {1} -> {0}", first.name, names.join(" -> "));
+fn cycle_problem(events: &[Event], gates: &[usize]) -> Problem {
+    let first = &events[gates[0]];
+    let message = format!("gate `{}` depends on itself: {}", first.name, cycle::describe(gates, |it| events[it].name));
     Problem::new("gate-cycle", Place::of(first.file, first.element), message)
 }

@@ -14,7 +14,7 @@ pub(super) fn check(file: usize, document: &Document, problems: &mut Vec<Problem
             for attribute in element.attributes().filter(|attribute| !is_allowed(attribute, known)) {
                 problems.push(unknown_attribute(file, element, &attribute, known));
             }
-            if tag != "define-basic-event" {
+            if !is_opaque(tag) {
                 for child in element.children() {
                     if child.is_element() {
                         open.push(child);
@@ -40,6 +40,9 @@ fn attributes_of(tag: &str) -> Option<&'static [&'static str]> {
         "opsa-mef" | "gate" | "basic-event" | "house-event" => &["name"],
         "define-fault-tree" | "define-component" => &["name", "role"],
         "define-gate" | "define-basic-event" | "define-house-event" => &["name", "role"],
+        "define-CCF-group" => &["name", "model", "role"],
+        "factor" => &["level"],
+        "members" | "factors" | "distribution" => &[],
         "event" => &["name", "type"],
         "constant" => &["value"],
         "atleast" => &["min"],
@@ -51,7 +54,8 @@ fn attributes_of(tag: &str) -> Option<&'static [&'static str]> {
 
 /// Its content is prose or probabilities.
 fn is_opaque(tag: &str) -> bool {
-    matches!(tag, "label" | "attributes" | "define-basic-event") || is_numeric_definition(tag)
+    matches!(tag, "label" | "attributes" | "define-basic-event" | "factor" | "distribution")
+        || is_numeric_definition(tag)
 }
 
 pub(super) fn is_numeric_definition(tag: &str) -> bool {

@@ -6,7 +6,7 @@ use authlens_grammar::legal_name;
 use authlens_grammar::write::Name;
 use hashbrown::HashMap;
 
-use super::definitions::Event;
+use super::event::Event;
 
 pub(super) struct Names<'a> {
     /// Each name in use, and the last suffix given to a rival for it.

@@ -1,4 +1,4 @@
-//! What stops an import, and where.
+//! What stops an import or deserves a warning, and where.
 
 use authlens_grammar::diagnostic::{Diagnostic, Failure};
 use authlens_grammar::source::{FileId, Sources, Span};
@@ -20,6 +20,11 @@ impl Place {
         let start = element.range().start;
         let rest = element.document().input_text().get(start..).unwrap_or_default();
         Self { file, start, end: start + rest.find('>').map_or(0, |at| at + 1) }
+    }
+
+    pub(super) fn span(self) -> Span {
+        let narrow = |offset: usize| u32::try_from(offset).unwrap_or(u32::MAX);
+        Span { file: FileId(narrow(self.file)), start: narrow(self.start), end: narrow(self.end) }
     }
 }
 
@@ -52,14 +57,11 @@ impl Problem {
 
 /// The first problems as diagnostics, in the order of the text.
 pub(super) fn failure(sources: Sources, mut problems: Vec<Problem>) -> Failure {
-    let narrow = |offset: usize| u32::try_from(offset).unwrap_or(u32::MAX);
-    let span =
-        |place: Place| Span { file: FileId(narrow(place.file)), start: narrow(place.start), end: narrow(place.end) };
     problems.sort_by_key(|problem| (problem.place.file, problem.place.start));
     let describe = |problem: Problem| {
-        let mut diagnostic = Diagnostic::error(problem.code, problem.message).at(span(problem.place), "here");
+        let mut diagnostic = Diagnostic::error(problem.code, problem.message).at(problem.place.span(), "here");
         if let Some(place) = problem.first_definition {
-            diagnostic = diagnostic.at(span(place), "first defined here");
+            diagnostic = diagnostic.at(place.span(), "first defined here");
         }
         match problem.help {
             Some(help) => diagnostic.help(help),

@@ -7,9 +7,9 @@
 
 use authlens_grammar::Origin;
 use authlens_grammar::source::{FileId, MAX_FILE_BYTES, Sources, Span};
-use authlens_grammar::write::{Declaration, Expr, Name, Notes, Writer};
+use authlens_grammar::write::{Declaration, Expr, Name, Notes, Probability, Writer};
 
-use super::definitions::{Event, EventId, Kind};
+use super::event::{Event, EventId, Grouping, Kind};
 use super::literal::{Literal, Target};
 use super::logic::{Logic, Vote};
 use super::names::Names;
@@ -27,19 +27,49 @@ enum Form<'a> {
     Unused,
 }
 
-pub(super) fn model(sources: &Sources, events: &[Event], logic: &Logic) -> String {
-    let cited = write(Some(sources), events, logic);
-    // A long path on every line must not make the model too large to read.
-    if cited.len() <= MAX_FILE_BYTES { cited } else { write(None, events, logic) }
+/// For each event and each vote, the forms of it that the top gates reach.
+pub(super) struct Needs {
+    events: Vec<ByPolarity<bool>>,
+    votes: Vec<ByPolarity<bool>>,
 }
 
-fn write(sources: Option<&Sources>, events: &[Event], logic: &Logic) -> String {
-    let (event_needs, vote_needs) = needed_polarities(events, logic);
+impl Needs {
+    /// The first basic event whose absence a top gate can depend on.
+    pub(super) fn negated<'e, 'a>(&self, events: &'e [Event<'a>]) -> Option<&'e Event<'a>> {
+        let mut needs = events.iter().zip(&self.events);
+        needs.find(|(event, [_, negated])| *negated && event.written_kind() == Kind::Basic).map(|found| found.0)
+    }
+}
+
+/// `chances` is by event.
+pub(super) fn model(
+    sources: &Sources,
+    events: &[Event],
+    logic: &Logic,
+    needs: &Needs,
+    chances: &[Option<Probability>],
+) -> String {
+    let cited = write(Some(sources), events, logic, needs, chances);
+    // A long path on every line must not make the model too large to read.
+    if cited.len() <= MAX_FILE_BYTES { cited } else { write(None, events, logic, needs, chances) }
+}
+
+fn write(
+    sources: Option<&Sources>,
+    events: &[Event],
+    logic: &Logic,
+    needs: &Needs,
+    chances: &[Option<Probability>],
+) -> String {
+    let Needs { events: event_needs, votes: vote_needs } = needs;
     let (mut names, own_names) = Names::of_events(events);
     let mut page = Page { writer: Writer::default(), sources };
     page.writer.comment("Imported from Open-PSA. An outcome's minimal coalitions are its gate's minimal cut sets.");
     for (event, name) in events.iter().zip(&own_names).filter(|(event, _)| event.kind == Kind::Basic) {
-        page.define(event, name, &Declaration::Principal(name.borrowed()));
+        match event.grouping {
+            Grouping::Cause { .. } => page.derive(event, &Declaration::Principal(name.borrowed())),
+            _ => page.define(event, name, &Declaration::Principal(name.borrowed())),
+        }
     }
 
     let mut event_forms = Vec::with_capacity(events.len());
@@ -89,6 +119,11 @@ fn write(sources: Option<&Sources>, events: &[Event], logic: &Logic) -> String {
             page.derive(&events[vote.gate.0], &stage);
         }
     }
+    for (name, chance) in own_names.iter().zip(chances) {
+        if let &Some(probability) = chance {
+            page.writer.declare(&Declaration::Chance { principal: name.borrowed(), probability }, &Notes::default());
+        }
+    }
     page.writer.finish()
 }
 
@@ -104,8 +139,7 @@ fn polarities(needs: ByPolarity<bool>) -> impl Iterator<Item = bool> {
     [false, true].into_iter().filter(move |&negated| needs[usize::from(negated)])
 }
 
-/// For each event and each vote, the forms of it that the top gates reach.
-fn needed_polarities(events: &[Event], logic: &Logic) -> (Vec<ByPolarity<bool>>, Vec<ByPolarity<bool>>) {
+pub(super) fn needed_polarities(events: &[Event], logic: &Logic) -> Needs {
     let (mut event_needs, mut vote_needs) = (vec![[false; 2]; events.len()], vec![[false; 2]; logic.votes.len()]);
     let tops = (0..events.len()).filter(|&index| logic.is_top[index]);
     let mut pending: Vec<_> = tops.map(|top| Literal { target: Target::Event(EventId(top)), negated: false }).collect();
@@ -122,7 +156,7 @@ fn needed_polarities(events: &[Event], logic: &Logic) -> (Vec<ByPolarity<bool>>,
             pending.extend(operands.iter().map(|&operand| if negated { !operand } else { operand }));
         }
     }
-    (event_needs, vote_needs)
+    Needs { events: event_needs, votes: vote_needs }
 }
 
 /// The model so far. Without `sources`, it cites no origin.

@@ -2,8 +2,12 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
-#[path = "oracle/random.rs"]
+mod chances;
+mod common_causes;
+mod includes;
+#[path = "../oracle/random.rs"]
 mod random;
+#[path = "../support/mod.rs"]
 mod support;
 
 use random::Random;
@@ -87,6 +91,7 @@ fn a_tree_becomes_a_short_model() {
         "/// No water reaches the tank",
         "outcome dry = power or pumps",
         "stage pumps = 2 of [p3, p2, p1]",
+        "chance p1 = 0.1",
     ];
     assert_eq!(model.lines().skip(1).collect::<Vec<_>>(), expected);
     assert_eq!(cut_sets(&model, &[]), ["dry: power | p1 p2 | p1 p3 | p2 p3"]);
@@ -202,7 +207,7 @@ fn common_encodings_give_the_same_model() {
 #[test]
 fn what_cannot_be_imported_is_named_with_its_line() {
     let top = gate("top", &events("a"));
-    for tag in ["define-CCF-group", "define-substitution", "define-event-tree", "define-alignment", "include"] {
+    for tag in ["define-substitution", "define-event-tree", "define-alignment", "include"] {
         refuses(tree(&format!("{top}<{tag} name='x'/>")), 4, &format!("`<{tag}>` is not supported"));
     }
     for (definitions, message) in [
