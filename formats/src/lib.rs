@@ -19,6 +19,7 @@ mod name_table;
 mod profile;
 pub mod sarif;
 pub mod sets;
+mod shares;
 pub mod table;
 pub mod text;
 pub mod verdict_rows;

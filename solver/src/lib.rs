@@ -30,6 +30,7 @@ mod integers;
 mod order;
 mod parallel;
 mod plan;
+mod probability;
 mod random;
 mod reduce;
 mod runs;
@@ -42,6 +43,7 @@ pub use analysis::{
     Analyses, Analysis, Counterexample, Kind, Listing, Measures, Obligation, Query, Reach, Render, Search, Sets,
     Vacuity, Verdict, Violation, Witness, Witnesses, measure,
 };
+pub use analysis::{Cheapest, Importance, Likelihood, Ranked, Risk, RiskSearch, Total, figures_of};
 pub use analysis::{Sizes, WorstState, WorstStateSearch, with_sizes_as_states};
 pub use analysis::{certificate, diff, explain, export, fix, lint};
 pub use budget::{Budget, Cancel, Stats};
@@ -52,6 +54,7 @@ pub use family::{Counts, Pattern};
 pub use instance::{ActorSet, Scenario, read_members};
 pub use parallel::{all_in_order, in_order};
 pub use plan::Engine;
+pub use probability::Probability;
 pub use state::State;
 pub use validate::validate;
 

@@ -26,6 +26,7 @@ mod output;
 mod progress;
 mod prove;
 mod report;
+mod risk;
 mod scenario;
 mod session;
 mod sets;
@@ -89,6 +90,10 @@ enum Command {
     /// Measure System Authority, Authority Separation and Principal Authority
     #[command(after_help = "Example:\n  authlens measure bank.auth --format markdown")]
     Measure(measure::Measure),
+
+    /// Find the cheapest coalition, and the probabilities of compromise and of loss
+    #[command(after_help = "Example:\n  authlens risk wallet.auth spend")]
+    Risk(risk::Risk),
 
     /// Decide a model's assertions, with a counterexample for each that fails
     #[command(after_help = "Example:\n  authlens prove bank.auth --claim 'teller cannot large_wire'")]
@@ -173,6 +178,7 @@ pub fn run() -> ExitCode {
             Session::run(&options, blockers.sets.document(), |session| blockers.run(session))
         }
         Command::Measure(measure) => Session::run(&options, measure.document(), |session| measure.run(session)),
+        Command::Risk(risk) => Session::run(&options, risk.document(), |session| risk.run(session)),
         Command::Prove(prove) => Session::run(&options, prove.document(), |session| prove.run(session)),
         Command::Verify(verify) => Session::run(&options, verify.document(), |session| verify.run(session)),
         Command::Explain(explain) => Session::run(&options, explain.document(), |session| explain.run(session)),

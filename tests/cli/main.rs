@@ -14,6 +14,7 @@ mod pages;
 mod pipes;
 mod prove;
 mod reports;
+mod risk;
 mod safe_claims;
 mod sarif;
 mod sets;

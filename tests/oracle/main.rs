@@ -25,6 +25,7 @@ mod explain;
 mod fix;
 mod laws;
 mod measures;
+mod risk;
 mod runs;
 mod scenarios;
 mod sets;

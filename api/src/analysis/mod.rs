@@ -1,6 +1,7 @@
 //! The questions that one configuration answers.
 
 mod claims;
+mod risk;
 mod sets;
 
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 pub mod diff;
 pub mod explain;
 pub mod fix;
+pub mod risk;
 mod runs;
 pub mod verify;
 

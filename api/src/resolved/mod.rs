@@ -7,6 +7,7 @@ mod fault;
 pub mod finding;
 mod names;
 mod question;
+mod risks;
 mod runner;
 mod selection;
 mod survey;
@@ -16,11 +17,13 @@ pub use authlens_solver::{
     Obligation, Pattern, Query, Reach, Scenario, Search, Sizes, State, Stats, Stopped, Verdict, Violation, Witness,
     Witnesses, WorstState, WorstStateSearch, all_in_order, diff, explain, export, fix, in_order, lint, read_members,
 };
+pub use authlens_solver::{Cheapest, Importance, Likelihood, Probability, Ranked, Risk, RiskSearch, Total, figures_of};
 pub use comparison::{Comparison, comparable, smallest_stopped};
 pub use decision::{Decision, decisions, left_out, obligation};
 pub use fault::{Cutoff, Fault};
 pub use names::Directory;
 pub use question::Question;
+pub use risks::{Assessment, assessments};
 pub use runner::{Configured, Runner, Validated, one_at_a_time};
 pub use selection::{Selection, select};
 pub use survey::{Profile, Survey, measures};

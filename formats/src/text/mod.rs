@@ -4,6 +4,7 @@ pub mod diff;
 pub mod explain;
 pub mod fix;
 mod measures;
+pub mod risk;
 mod sets;
 mod verdicts;
 pub mod verify;

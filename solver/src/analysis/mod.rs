@@ -13,6 +13,8 @@ pub mod lint;
 mod measure;
 mod merge;
 mod prove;
+mod ranked;
+mod risk;
 mod search;
 pub(crate) mod sizes;
 mod smallest;
@@ -30,6 +32,8 @@ use hashbrown::HashMap;
 
 pub use measure::{Measures, Reach, measure};
 pub use prove::{Counterexample, Obligation, Vacuity, Verdict, Violation};
+pub use ranked::{Ranked, Total, figures_of};
+pub use risk::{Cheapest, Importance, Likelihood, Risk, RiskSearch};
 pub use search::{Kind, Listing, Query, Search};
 pub use sizes::{Sizes, with_sizes_as_states};
 pub use stream::{Render, Sets};

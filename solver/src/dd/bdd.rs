@@ -11,6 +11,8 @@ pub(crate) enum Quantification {
     Removed,
     /// It is kept, but where it is false it also stands for a variable that is removed.
     RemovedWhereFalse,
+    /// The same where it is true.
+    RemovedWhereTrue,
 }
 
 impl Manager {
@@ -67,6 +69,10 @@ impl Manager {
             Quantification::Removed => self.apply::<ALL>(low, high, meter)?,
             Quantification::RemovedWhereFalse if ALL => {
                 let low = self.apply::<true>(low, high, meter)?;
+                self.bdd(level, low, high, meter)?
+            }
+            Quantification::RemovedWhereTrue => {
+                let high = self.apply::<ALL>(low, high, meter)?;
                 self.bdd(level, low, high, meter)?
             }
             Quantification::RemovedWhereFalse | Quantification::Kept => self.bdd(level, low, high, meter)?,

@@ -19,6 +19,8 @@ pub(crate) struct Core<'c> {
     pub(crate) variables: Vec<Variable>,
     /// An engine may leave out the sets that cost more than this.
     pub(crate) cap: u32,
+    /// Its minimal sets are wanted, and not only its function.
+    pub(crate) wants_sets: bool,
     /// The root is a conjunction of choices among members, or the reverse.
     has_two_levels: bool,
 }
@@ -56,12 +58,25 @@ impl<'c> Core<'c> {
             }
         }
         meter.tick(variables.len())?;
+        Ok(Core { quantifier, cap, wants_sets: true, ..Core::of(quotient, variables) })
+    }
+
+    /// For the function that holds where the root does in some state. Its variables stand for no sets.
+    pub(crate) fn for_function(quotient: &'c Quotient<Module>) -> Self {
+        let variables =
+            quotient.tokens.iter().map(|token| Variable { factor: SetFamily::NONE, class: token.class, cost: 0 });
+        Core::of(quotient, variables.collect())
+    }
+
+    fn of(quotient: &'c Quotient<Module>, variables: Vec<Variable>) -> Self {
+        let (quantifier, cap) = (Quantifier::Exists, u32::MAX);
         let (circuit, root) = (&*quotient.circuit, quotient.roots[0]);
         let cone = circuit.cone(&[root]);
         let size = circuit.size_of(&cone);
-        let core = Core { circuit, root, size, cone, quantifier, variables, cap, has_two_levels: false };
+        let core =
+            Core { circuit, root, size, cone, quantifier, variables, cap, wants_sets: false, has_two_levels: false };
         let has_two_levels = size > 1 && circuit.operands(root).iter().all(|&operand| core.is_flat(root, operand));
-        Ok(Core { has_two_levels, ..core })
+        Core { has_two_levels, ..core }
     }
 
     pub(crate) fn is_capped(&self) -> bool {

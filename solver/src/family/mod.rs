@@ -4,10 +4,12 @@
 //! The two sides of a union share no set, and the two sides of a product share no member. So each set has
 //! exactly one derivation, and counts simply add and multiply.
 
+mod capped;
 mod count;
 mod cursor;
 mod filter;
 mod first;
+mod lightest;
 mod patterns;
 mod rows;
 mod score;
@@ -19,6 +21,7 @@ use std::ops::Range;
 pub use count::Counts;
 pub(crate) use cursor::{Cursor, Subtotals};
 pub(crate) use first::sort_sets;
+pub(crate) use lightest::Lightest;
 pub use patterns::Pattern;
 pub(crate) use set_buffer::SetBuffer;
 pub(crate) use trie::Trie;

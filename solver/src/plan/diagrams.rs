@@ -62,7 +62,7 @@ impl<'c> Diagram<'c> {
 
 pub(super) fn for_core<'c>(core: &Core) -> Vec<Diagram<'c>> {
     let mut ways = if core.has_two_levels() { WAYS_FOR_TWO_LEVELS.to_vec() } else { WAYS.to_vec() };
-    ways.retain(|way| way.0 == FromFunction || !core.circuit.reads_state(core.root));
+    ways.retain(|way| way.0 == FromFunction || core.wants_sets && !core.circuit.reads_state(core.root));
     // The function of many alternatives is large where their sets are few. And only bottom up does a cap save work.
     let is_wide =
         core.circuit.gate(core.root) == Gate::Or && core.circuit.operands(core.root).len() >= MANY_ALTERNATIVES;

@@ -2,7 +2,9 @@
 //! No other place picks an engine.
 
 mod diagrams;
+mod events;
 mod goal;
+mod modular;
 mod race;
 mod restart;
 mod schedule;
@@ -10,22 +12,25 @@ mod stateless;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use events::events;
 pub use goal::Engine;
 pub(crate) use goal::Goal;
 pub(crate) use restart::{Way, first_to_finish};
 
-use std::cell::Cell;
-
 use crate::budget::Meter;
-use crate::circuit::{Circuit, Gate, Node};
+use crate::circuit::{Circuit, Node};
 use crate::engine::Core;
 use crate::engine::search::Search;
 use crate::error::Halt;
 use crate::family::{SetFamilies, SetFamily};
-use crate::reduce::{Module, Modules, Quantifier, Quotient, caps, expand_votes, simplify};
+use crate::reduce::{Module, Quantifier, caps, expand_votes};
+use modular::{Solved, Task};
 use race::Winner;
 
-const LARGE_CLASS: usize = 64;
+impl Solved for SetFamily {
+    const FALSE: Self = SetFamily::NONE;
+    const TRUE: Self = SetFamily::EMPTY_SET;
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Plan {
@@ -78,43 +83,17 @@ impl Planner {
         goal: Goal,
         meter: &mut Meter,
     ) -> Result<SetFamily, Halt> {
-        let modules = meter.budget().timed("reduce", || {
-            let root = simplify(&mut circuit, root, self.plan.quantifier, meter)?;
-            Modules::expose(&mut circuit, root, meter)
-        })?;
-        let mut solved = vec![SetFamily::NONE; circuit.len()];
+        let modules = modular::reduce(&mut circuit, root, self.plan.quantifier, meter)?;
         let cone = circuit.cone(&[modules.root]);
         let caps = caps(&circuit, &cone, self.plan.cap, |member| self.families.min_size(leaves[member.index()]));
-        let inner: Vec<Node> = cone.into_iter().filter(|&node| modules.contains(node)).collect();
-        let is_one_core = inner.len() == leaves.len() + 1
-            && inner[..leaves.len()].iter().all(|&node| circuit.as_member(node).is_some())
-            && leaves.iter().all(|&leaf| leaf > SetFamily::EMPTY_SET);
-        for node in inner {
-            let operands = circuit.operands(node);
-            let count = match circuit.gate(node) {
-                Gate::Constant(value) => Some(usize::from(!value)),
-                Gate::And => Some(operands.len()),
-                Gate::Or => Some(1),
-                Gate::Threshold { need, weights } if weights.iter().all(|&weight| weight == 1) => Some(need as usize),
-                Gate::Threshold { .. } | Gate::Input(_) => None,
-            };
-            solved[node.index()] = if let Some(member) = circuit.as_member(node) {
-                leaves[member.index()]
-            } else if let Some(count) = count.filter(|_| operands.iter().all(|&operand| modules.contains(operand))) {
-                let parts: Vec<SetFamily> = operands.iter().map(|operand| solved[operand.index()]).collect();
-                self.families.choose(count, &parts, meter)?
-            } else {
-                let is_leaf = |inner: Node| inner != node && modules.contains(inner);
-                let (core, root, leaves) = match is_one_core {
-                    true => (std::mem::take(&mut circuit), node, leaves.to_vec()),
-                    false => meter.budget().timed("reduce", || extract(&circuit, node, is_leaf, &solved)),
-                };
-                self.plan.cap = caps[node.index()];
-                let goal = if goal == Goal::Stream && node != modules.root { Goal::Anything } else { goal };
-                self.core(core, root, &leaves, goal, meter)?
-            };
-        }
-        Ok(solved[modules.root.index()])
+        modular::solve(circuit, (&modules, cone), leaves, meter, |task, meter| match task {
+            Task::Choose(count, parts) => self.families.choose(count, parts, meter),
+            Task::Core { module, circuit, root, leaves } => {
+                self.plan.cap = caps[module.index()];
+                let goal = if goal == Goal::Stream && module != modules.root { Goal::Anything } else { goal };
+                self.core(*circuit, root, leaves, goal, meter)
+            }
+        })
     }
 
     fn core(
@@ -127,41 +106,16 @@ impl Planner {
     ) -> Result<SetFamily, Halt> {
         let (Plan { engine, quantifier, cap }, budget) = (self.plan, meter.budget());
         let root = expand_votes(&mut circuit, root, meter)?;
-        // Tokens cost more than members in a threshold, so they must be far fewer. One large class does no harm.
-        let has_exception = Cell::new(false);
-        let is_worthwhile = |size, tokens| 2 * tokens <= size || size >= LARGE_CLASS && !has_exception.replace(true);
-        let quotient = budget.timed("reduce", || Quotient::new(&circuit, &[root], is_worthwhile, meter))?;
+        let quotient = modular::quotient(&circuit, root, meter)?;
         let core = Core::new(&quotient, leaves, quantifier, cap, &mut self.families, meter)?;
         match budget.timed("solve", || race::run(&core, (&circuit, root), (engine, goal), &mut self.families, meter))? {
             Winner::Solved(family) => Ok(family),
             Winner::Stateless(circuit, root) => self.modular(*circuit, root, leaves, goal, meter),
+            Winner::Function(_) => unreachable!("a race for sets has found a function"),
             Winner::Search(search) => {
                 self.search = Some(search);
                 Ok(SetFamily::NONE)
             }
         }
     }
-}
-
-/// The circuit of one module, in which each module inside it is a member, or a constant if it is one.
-fn extract(
-    circuit: &Circuit<Module>,
-    module: Node,
-    is_leaf: impl Fn(Node) -> bool,
-    solved: &[SetFamily],
-) -> (Circuit<Module>, Node, Vec<SetFamily>) {
-    let mut cone = circuit.cone_above(&[module], &is_leaf);
-    cone.sort_unstable();
-    let (mut core, mut leaves) = (Circuit::default(), Vec::new());
-    let copies = circuit.copy(&cone, &mut core, |node, core| {
-        is_leaf(node).then(|| match solved[node.index()] {
-            SetFamily::NONE => Node::FALSE,
-            SetFamily::EMPTY_SET => Node::TRUE,
-            family => {
-                leaves.push(family);
-                core.member(Module::new(leaves.len() - 1))
-            }
-        })
-    });
-    (core, copies.at(module), leaves)
 }

@@ -18,7 +18,7 @@ use crate::circuit::{Circuit, Node};
 use crate::engine::Core;
 use crate::engine::sat::Enumeration;
 use crate::engine::search::{Search, is_hypergraph};
-use crate::engine::zdd::{Agenda, is_state_gated};
+use crate::engine::zdd::{Agenda, Function, is_state_gated};
 use crate::error::Halt;
 use crate::family::{SetFamilies, SetFamily};
 use crate::reduce::{Module, Quantifier};
@@ -47,6 +47,8 @@ const STEPS_FOR_A_THREAD: u64 = 1 << 16;
 
 pub(super) enum Winner {
     Solved(SetFamily),
+    /// For a core of which no sets are wanted.
+    Function(Function),
     /// An equal circuit without state, which is still to be solved.
     Stateless(Box<Circuit<Module>>, Node),
     /// It is left to the caller, who streams its sets.
@@ -79,6 +81,11 @@ struct Race<'c> {
     others: Vec<(Other<'c>, &'static str)>,
     spent: Vec<u64>,
     is_state_gated: OnceCell<bool>,
+}
+
+/// For a core of which only the function is wanted. Only diagrams can give that, though SAT may remove the state.
+pub(super) fn for_function(core: &Core, module: (&Circuit<Module>, Node), meter: &mut Meter) -> Result<Winner, Halt> {
+    run(core, module, (Engine::Zdd, Goal::Anything), &mut SetFamilies::new(0, meter.budget()), meter)
 }
 
 pub(super) fn run(
@@ -129,6 +136,9 @@ impl<'c> Race<'c> {
             families.truncate(kept_families);
         }
         Ok(Winner::Solved(match (stage, other) {
+            (Some(Stage::Running(attempt)), _) if !core.wants_sets => {
+                return attempt.into_function(meter).map(Winner::Function);
+            }
             (Some(Stage::Running(attempt)), _) => attempt.finish(families, meter)?,
             (_, Some(Other::Search(Some((search, _))))) if goal == Goal::Stream => return Ok(Winner::Search(search)),
             (_, Some(Other::Search(Some((search, _))))) => search.finish(families),

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::agenda::Agenda;
+use super::function::{self, Function};
 use super::levels::{Level, Levels};
 use super::order::{self, Order};
 use super::terms::Terms;
@@ -60,7 +61,8 @@ pub(crate) struct Attempt<'c> {
     /// Each node's lowest level, once a threshold has asked.
     deepest: Vec<u32>,
     collect_at: usize,
-    sets: Ref,
+    /// The minimal sets, or the function if that is all that is wanted.
+    result: Ref,
     /// The function without its state, and the minimal solutions of its nodes so far.
     solutions: Option<(Ref, Vec<Ref>)>,
 }
@@ -91,7 +93,7 @@ impl<'c> Attempt<'c> {
             term_nodes: None,
             deepest: Vec::new(),
             collect_at: FIRST_COLLECTION,
-            sets: ZERO,
+            result: ZERO,
             solutions: None,
         }
     }
@@ -119,7 +121,7 @@ impl<'c> Attempt<'c> {
         self.manager.bytes()
     }
 
-    /// Builds the diagram of the minimal sets.
+    /// Builds the diagram of the minimal sets, or of the function.
     pub(crate) fn run(&mut self, meter: &mut Meter) -> Result<(), Halt> {
         self.origin = meter.used().wrapping_sub(self.steps);
         let built = with_stack_for(self.levels.all.len(), || {
@@ -131,7 +133,8 @@ impl<'c> Attempt<'c> {
                 self.collect_garbage(meter)?;
             }
             let root = self.values[self.core.root.index()];
-            self.sets = match self.construction {
+            self.result = match self.construction {
+                _ if !self.core.wants_sets => self.in_some_state(root, meter)?,
                 // Above the cap, a set may seem minimal only because a smaller one was left out.
                 Construction::BottomUp if self.core.is_capped() => {
                     self.manager.within(root, self.core.cap, &mut self.costs, meter)?
@@ -149,10 +152,24 @@ impl<'c> Attempt<'c> {
     pub(crate) fn finish(mut self, families: &mut SetFamilies, meter: &mut Meter) -> Result<SetFamily, Halt> {
         self.solutions = None;
         self.manager.seal();
-        meter.reserve(self.sets.0 as usize * size_of::<SetFamily>())?;
-        let mut exported = vec![SetFamily::NONE; self.sets.0 as usize + 2];
+        meter.reserve(self.result.0 as usize * size_of::<SetFamily>())?;
+        let mut exported = vec![SetFamily::NONE; self.result.0 as usize + 2];
         exported[1] = SetFamily::EMPTY_SET;
-        with_stack_for(self.levels.all.len(), || self.export(self.sets, &mut exported, families, meter))
+        with_stack_for(self.levels.all.len(), || self.export(self.result, &mut exported, families, meter))
+    }
+
+    /// The function of a run that has ended.
+    pub(crate) fn into_function(mut self, meter: &mut Meter) -> Result<Function, Halt> {
+        self.manager.seal();
+        function::export(&self.manager, &self.levels, self.result, meter)
+    }
+
+    fn in_some_state(&mut self, function: Ref, meter: &mut Meter) -> Result<Ref, Halt> {
+        if !self.core.circuit.reads_state(self.core.root) {
+            return Ok(function);
+        }
+        let levels: Vec<_> = self.levels.all.iter().map(|level| level.quantification(Quantifier::Exists)).collect();
+        self.manager.quantify::<false>(function, &levels, meter)
     }
 
     fn pass_milestone(&mut self, meter: &Meter) {
@@ -328,7 +345,8 @@ impl<'c> Attempt<'c> {
             Some(solutions) => solutions,
             empty => {
                 let mut function = self.values[self.core.root.index()];
-                let levels: Vec<_> = levels.iter().copied().map(Level::quantification).collect();
+                // For some state, a gating member is kept as it is: the minimal solutions are the same.
+                let levels: Vec<_> = levels.iter().map(|level| level.quantification(Quantifier::Forall)).collect();
                 if is_universal && (has_state || has_gating) {
                     function = self.manager.quantify::<true>(function, &levels, meter)?;
                 } else if has_state {

@@ -19,9 +19,11 @@ pub(super) enum Level {
 }
 
 impl Level {
-    pub(super) fn quantification(self) -> Quantification {
+    pub(super) fn quantification(self, quantifier: Quantifier) -> Quantification {
         match self {
             Level::Member(_) => Quantification::Kept,
+            // With the member, its atom can go either way.
+            Level::Gating(_) if quantifier == Quantifier::Exists => Quantification::RemovedWhereTrue,
             // Without the member, its atom can still go either way.
             Level::Gating(_) => Quantification::RemovedWhereFalse,
             Level::State => Quantification::Removed,
