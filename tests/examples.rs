@@ -213,3 +213,28 @@ fn too_few_guardians_must_be_left_to_cancel() {
     assert_eq!(pattern("cancellable_time_lock(a, 1, {b, c}, 1)"), "a b c");
     assert_eq!(pattern("cancellable_time_lock({a, b}, 2, {c}, 2)"), "a b");
 }
+
+#[test]
+fn multisig_threshold() {
+    let example = "multisig-threshold";
+    assert_eq!(
+        verdicts(example),
+        json!({"three_parties": "fails holds holds", "two_may_be_lost": "holds holds fails"})
+    );
+    let middle = &ask("risk", example, &["--config=three_of_five"]).exits(0).json()["results"][0];
+    assert_eq!(middle["cheapest"]["cost"], 450_000.0);
+    // Three or more of five, at 0.03 each.
+    assert!(close(&middle["loss"]["probability"], &json!(0.000_257_995_8)), "{middle}");
+}
+
+#[test]
+fn ageing_wallet() {
+    let example = "ageing-wallet";
+    assert_eq!(verdicts(example), json!({"young_needs_two": "holds", "owner_takes_part": "fails"}));
+    let document = ask("coalitions", example, &["--split=age"]).exits(0).json();
+    let bands: Vec<_> =
+        document["results"].as_array().unwrap().iter().map(|it| json!([it["band"]["from"], it["sets"]])).collect();
+    let expected =
+        json!([["0", [["owner", "cosigner"]]], ["90", [["owner"]]], ["365", [["owner"], ["heir[1]"], ["heir[2]"]]]]);
+    assert_eq!(json!(bands), expected);
+}

@@ -2,6 +2,7 @@
 //! give names. The public modules are internal: the command, the server, the audit and the gate build on them too.
 
 mod analysis;
+mod band;
 mod baseline;
 mod certificate;
 mod diff;
@@ -28,6 +29,7 @@ mod witness;
 pub mod words;
 
 pub use analysis::Analysis;
+pub use band::Band;
 pub use baseline::Baseline;
 pub use certificate::{Certificate, Verification};
 pub use diff::{Diff, DiffOptions, OutcomeChange};
@@ -39,6 +41,7 @@ pub use model::{Model, format};
 pub use options::{Budget, Cancel, Query, Scenario, Stats};
 pub use partial::Partial;
 pub use pattern::Pattern;
+pub use resolved::By;
 pub use risk::{Importance, Likelihood, Risk};
 pub use run::{Run, RunStep};
 pub use sets::{Coalition, Coalitions, Count, WorstState};

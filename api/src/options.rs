@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::time::Duration;
 
+use crate::band::Band;
 use crate::resolved::Selection;
 
 /// A configuration to analyse, with any changes to it. The default is a model's only configuration.
@@ -121,6 +122,7 @@ pub struct Query {
     pub(crate) without: Vec<String>,
     pub(crate) assumed: Vec<String>,
     pub(crate) merges: bool,
+    pub(crate) band: Option<Band>,
 }
 
 impl Query {
@@ -149,6 +151,11 @@ impl Query {
     pub fn without(mut self, name: impl Into<String>) -> Self {
         self.without.push(name.into());
         self
+    }
+
+    /// Only the states of this band count, as in one result of `--split`.
+    pub fn within(self, band: &Band) -> Self {
+        Self { band: Some(band.clone()), ..self }
     }
 
     /// In patterns, counts the principals whom the outcome cannot tell apart as one class.

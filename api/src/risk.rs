@@ -17,14 +17,18 @@ pub struct Risk {
 }
 
 impl Risk {
-    pub(crate) fn new(model: &Model, config: ConfigId, outcome: OutcomeId, risk: &solver::Risk) -> Self {
+    pub(crate) fn new(
+        model: &Model,
+        subject: (ConfigId, OutcomeId, Option<&solver::Band>),
+        risk: &solver::Risk,
+    ) -> Self {
         let cheapest = risk.cheapest.iter().flatten().next();
         Self {
             cheapest: cheapest.map(|found| (Coalition::new(model, &found.coalition), found.cost.to_f64())),
             compromise: risk.compromise.as_ref().map(|found| Likelihood::new(model, found)),
             loss: risk.loss.as_ref().map(|found| Likelihood::new(model, found)),
             json: Document::listing("results")
-                .with_results([json::risk::result(model, config, outcome, risk)], risk.stopped),
+                .with_results([json::risk::result_for(model, subject, risk)], risk.stopped),
         }
     }
 

@@ -1,7 +1,9 @@
 //! `--format csv`.
 
+use authlens_api::json::risk;
 use authlens_api::resolved::{Listing, Profile, Witness};
-use authlens_api::words::{actor_label, label};
+use authlens_api::words::{actor_label, band_label, label};
+use authlens_grammar::figures::FigureKind;
 use authlens_grammar::printable;
 
 use crate::profile::{Summary, score_matrix};
@@ -49,6 +51,13 @@ impl<'a> Sets<'a> {
         Self(request)
     }
 
+    /// The cells before `size`.
+    fn start(&self, subject: Subject) -> Vec<String> {
+        let (config, outcome) = self.0.names(subject);
+        let band = subject.band.map(|band| band_label(self.0.model, band));
+        [config.to_owned(), outcome.to_owned()].into_iter().chain(band).collect()
+    }
+
     /// The cells `route` and `when`.
     fn reason(&self, witness: Option<&Witness>) -> [String; 2] {
         let model = self.0.model;
@@ -79,7 +88,9 @@ impl<'a> Sets<'a> {
         } else {
             let rows = sets.iter().enumerate().map(|(position, set)| {
                 let reason = answer.witnesses.get(position).map(|witness| self.reason(witness.as_ref()));
-                (set.len(), std::iter::once(self.0.members(set, " ")).chain(reason.into_iter().flatten()).collect())
+                let total = answer.totals.get(position).map(|&total| risk::total(total));
+                let cells = std::iter::once(self.0.members(set, " ")).chain(total);
+                (set.len(), cells.chain(reason.into_iter().flatten()).collect())
             });
             rows.collect()
         }
@@ -88,26 +99,28 @@ impl<'a> Sets<'a> {
 
 impl SetsFormat for Sets<'_> {
     fn header(&self) -> Vec<u8> {
-        let rest: &[&str] = match self.0 {
-            Request { patterns: true, .. } => &["pattern", "count"],
-            Request { only_counts: true, .. } => &["count"],
-            Request { why: true, .. } => &["members", "route", "when"],
-            _ => &["members"],
-        };
-        records([["config", "outcome", "size"].iter().chain(rest)])
+        let mut header = vec!["config", "outcome"];
+        header.extend(self.0.is_split.then_some("band"));
+        header.push("size");
+        if self.0.patterns {
+            header.extend(["pattern", "count"]);
+        } else if self.0.only_counts {
+            header.push("count");
+        } else {
+            header.push("members");
+            header.extend(self.0.by.map(|figure| if figure == FigureKind::Cost { "cost" } else { "probability" }));
+            header.extend(["route", "when"].into_iter().filter(|_| self.0.why));
+        }
+        records([header])
     }
 
     fn listed(&self, subject: Subject, answer: &Answer) -> Vec<u8> {
-        let (config, outcome) = self.0.names(subject);
-        let rows = self.rows(answer).into_iter();
-        records(
-            rows.map(|(size, rest)| [config.to_owned(), outcome.to_owned(), size.to_string()].into_iter().chain(rest)),
-        )
+        let (start, rows) = (self.start(subject), self.rows(answer).into_iter());
+        records(rows.map(|(size, rest)| start.iter().cloned().chain([size.to_string()]).chain(rest)))
     }
 
     fn streamed(&self, subject: Subject, stream: &mut Stream) -> Listing {
-        let (config, outcome) = self.0.names(subject);
-        let mut start = records([[config, outcome, ""]]);
+        let mut start = records([self.start(subject).into_iter().chain([String::new()])]);
         start.pop();
         // The writer would scan every byte again. A label is no formula, and needs quotes only inside backticks.
         let mut quote = "";

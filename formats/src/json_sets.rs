@@ -1,7 +1,8 @@
 //! Coalitions and blockers as JSON.
 
-use authlens_api::json::{Pairs, States, actor_names, add_runs, add_sizes, append, field, key, object};
+use authlens_api::json::{Pairs, States, actor_names, add_band, add_runs, add_sizes, append, field, key, object, risk};
 use authlens_api::resolved::{Listing, Pattern, Witness};
+use authlens_grammar::figures::FigureKind;
 use serde_json::Value as Json;
 
 use crate::sets::{Answer, Request, SetsFormat, Stream, Subject, WorstStateAnswer, amount};
@@ -20,6 +21,7 @@ impl<'a> Sets<'a> {
         let (config, outcome) = self.request.names(subject);
         let mut out = object("config", &config);
         field(&mut out, "outcome", &outcome);
+        subject.band.inspect(|band| add_band(&mut out, self.request.model, band));
         out
     }
 
@@ -89,6 +91,10 @@ impl SetsFormat for Sets<'_> {
         self.summary(&answer.listing, &mut out);
         self.worst_state(&answer.worst_state, &mut out);
         list(&mut out, "sets", &answer.listing.sets, |set, out| append(out, &actor_names(self.request.model, set)));
+        if let Some(figure) = self.request.by {
+            let name = if figure == FigureKind::Cost { "costs" } else { "probabilities" };
+            list(&mut out, name, &answer.totals, |&total, out| out.extend(risk::total(total).bytes()));
+        }
         if self.request.why {
             list(&mut out, "witnesses", &answer.witnesses, |witness, out| self.witness(witness.as_ref(), out));
         }

@@ -3,9 +3,11 @@
 use std::sync::OnceLock;
 
 use authlens_api::resolved::{
-    Constraint, Error, Kind, Listing, Pattern, Search, Sizes, Stopped, Witness, Witnesses, WorstState,
+    Band, Constraint, Error, Kind, Listing, Pattern, Search, Sizes, Split, Stopped, Total, Witness, Witnesses,
+    WorstState,
 };
-use authlens_api::words::{Premises, actor_label, label};
+use authlens_api::words::{Premises, actor_label, band_label, label};
+use authlens_grammar::figures::FigureKind;
 use authlens_grammar::model::{ActorId, ConfigId, OutcomeId};
 use authlens_grammar::{Model, printable};
 
@@ -41,18 +43,27 @@ pub struct Request<'a> {
     /// How many patterns a format shows that has them in place of the sets.
     pub patterns_shown: usize,
     pub why: bool,
+    /// The figure that puts the sets in order, if one does.
+    pub by: Option<FigureKind>,
+    pub is_split: bool,
 }
 
 /// Which result this is.
 #[derive(Clone, Copy)]
-pub struct Subject {
+pub struct Subject<'a> {
     pub config: ConfigId,
     pub outcome: OutcomeId,
+    /// In a split answer, it is `None` only if a budget ran out before the bands were known.
+    pub band: Option<&'a Band>,
+    /// With the first of an outcome's bands: all of them.
+    pub opens: Option<&'a Split<()>>,
     pub is_first: bool,
 }
 
 pub struct Answer {
     pub listing: Listing,
+    /// One for each set, if a figure has put them in order.
+    pub(crate) totals: Vec<Total>,
     /// One for each set, if they were asked for.
     pub(crate) witnesses: Vec<Option<Witness>>,
     pub(crate) worst_state: WorstStateAnswer,
@@ -106,12 +117,9 @@ impl Request<'_> {
 
     /// The notes of a format that holds nothing but its rows.
     pub(crate) fn notes(&self, subject: Subject, answer: &Answer) -> Vec<String> {
-        let (config, outcome) = self.names(subject);
+        let name = result_name(self.model, (subject.config, subject.outcome, subject.band), str::to_owned);
         let notes = [self.left_out(&answer.listing), answer.worst_state.remark(self.model)].into_iter().flatten();
-        match self.model.configs.len() {
-            1 => notes.map(|note| format!("{}: {note}", label(outcome))).collect(),
-            _ => notes.map(|note| format!("{} (config {}): {note}", label(outcome), label(config))).collect(),
-        }
+        notes.map(|note| format!("{name}: {note}")).collect()
     }
 
     fn left_out(&self, listing: &Listing) -> Option<String> {
@@ -141,6 +149,18 @@ impl WorstStateAnswer {
             }
         }
     }
+}
+
+/// `spend (config strict, age <= 143)`. `stress` dresses the outcome's name.
+pub(crate) fn result_name(
+    model: &Model,
+    (config, outcome, band): (ConfigId, OutcomeId, Option<&Band>),
+    stress: impl Fn(&str) -> String,
+) -> String {
+    let config = (model.configs.len() > 1).then(|| format!("config {}", label(&model.configs[config].name.text)));
+    let scope: Vec<_> = config.into_iter().chain(band.map(|band| band_label(model, band))).collect();
+    let outcome = stress(&label(&model.outcomes[outcome].name.text));
+    if scope.is_empty() { outcome } else { format!("{outcome} ({})", scope.join(", ")) }
 }
 
 pub(crate) fn pattern_size(pattern: &Pattern) -> u32 {
@@ -182,7 +202,11 @@ impl Answer {
             witnesses.extend(found);
             witnesses.resize_with(listing.sets.len(), || None);
         }
-        Self { listing, witnesses, worst_state: WorstStateAnswer::NotAsked, error }
+        Self { listing, totals: Vec::new(), witnesses, worst_state: WorstStateAnswer::NotAsked, error }
+    }
+
+    pub fn with_totals(self, totals: Vec<Total>) -> Self {
+        Self { totals, ..self }
     }
 
     pub fn with_worst_state(self, worst_state: WorstStateAnswer) -> Self {
@@ -193,7 +217,13 @@ impl Answer {
     pub fn unfinished(error: Error) -> Self {
         let stopped = if let Error::Stopped(stopped) = error { Some(stopped) } else { None };
         let listing = Listing { stopped, ..Listing::default() };
-        Self { listing, witnesses: Vec::new(), worst_state: WorstStateAnswer::NotAsked, error: Some(error) }
+        Self {
+            listing,
+            totals: Vec::new(),
+            witnesses: Vec::new(),
+            worst_state: WorstStateAnswer::NotAsked,
+            error: Some(error),
+        }
     }
 
     pub fn error(self) -> Option<Error> {
@@ -215,7 +245,13 @@ impl<'a> Stream<'a> {
 
     /// The answer that has been written, without its sets.
     pub fn finish(self, listing: Listing) -> Answer {
-        Answer { listing, witnesses: Vec::new(), worst_state: self.worst_state, error: self.error.into_inner() }
+        Answer {
+            listing,
+            totals: Vec::new(),
+            witnesses: Vec::new(),
+            worst_state: self.worst_state,
+            error: self.error.into_inner(),
+        }
     }
 
     /// Whether nothing has cut the stream short so far.

@@ -43,6 +43,7 @@ pub use analysis::{
     Analyses, Analysis, Counterexample, Kind, Listing, Measures, Obligation, Query, Reach, Render, Search, Sets,
     Vacuity, Verdict, Violation, Witness, Witnesses, measure,
 };
+pub use analysis::{Band, BandViews, Overview};
 pub use analysis::{Cheapest, Importance, Likelihood, Ranked, Risk, RiskSearch, Total, figures_of};
 pub use analysis::{Sizes, WorstState, WorstStateSearch, with_sizes_as_states};
 pub use analysis::{certificate, diff, explain, export, fix, lint};

@@ -30,6 +30,7 @@ mod risk;
 mod scenario;
 mod session;
 mod sets;
+mod sets_job;
 mod usage;
 mod verify;
 mod whole_file;

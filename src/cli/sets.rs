@@ -5,23 +5,23 @@ use std::sync::Arc;
 
 use authlens_api::json::Document;
 use authlens_api::resolved::{
-    self, ActorSet, Budget, Configured, Directory, Error, Fault, Kind, Query, Search, Witnesses, WorstStateSearch,
-    in_order, one_at_a_time, select,
+    self, ActorSet, Analysis, BandViews, Budget, Directory, Error, Fault, Kind, Query, Split, figure_for, in_order,
+    one_at_a_time, select, splits,
 };
 use authlens_api::words::Premises;
-use authlens_formats::sets::{Answer, Request, SetsFormat, Stream, Subject, WorstStateAnswer};
+use authlens_formats::sets::{Answer, Request, SetsFormat, Subject};
 use authlens_formats::{csv, json_sets, lines, text};
-use authlens_grammar::model::OutcomeId;
+use authlens_grammar::figures::FigureKind;
+use authlens_grammar::model::{ConfigId, OutcomeId, VariableKind};
 use authlens_grammar::{Diagnostic, Model};
 use clap::{Args, ValueEnum};
 
 use super::input;
 use super::scenario::ScenarioOptions;
 use super::session::Session;
+use super::sets_job::{Amount, Ending, Job};
 
 const DEFAULT_LIMIT: usize = 20;
-/// A whole list of more sets than this is streamed, and so not sorted.
-const MOST_SORTED: usize = 10_000;
 
 #[derive(Args)]
 pub(super) struct Sets {
@@ -43,6 +43,14 @@ pub(super) struct Sets {
     /// List no set, and count however long it takes
     #[arg(long, group = "amount")]
     count: bool,
+
+    /// List the cheapest or the likeliest first; a blocker's chance is that of its members' `absence`
+    #[arg(long, value_enum, value_name = "FIGURE", conflicts_with_all = ["count", "patterns"])]
+    by: Option<By>,
+
+    /// Answer for each band of this state variable's values over which the sets are the same
+    #[arg(long, value_name = "STATE")]
+    split: Option<String>,
 
     /// Give a state and a route for each listed set
     #[arg(long)]
@@ -91,6 +99,12 @@ pub(super) struct Sets {
     scenario: ScenarioOptions,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum By {
+    Cost,
+    Chance,
+}
+
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Engine {
     #[default]
@@ -109,35 +123,10 @@ enum Format {
     Csv,
 }
 
-/// How many sets a result lists.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Amount {
-    /// The first few, counted if that is quick.
-    First(usize),
-    /// The first few, counted however long that takes.
-    Counted(usize),
-    /// All, sorted if they are few.
-    Whole,
-    Streamed,
-}
-
-/// One outcome in one configuration, compiled.
-struct Job {
-    search: Search,
-    witnesses: Option<Witnesses>,
-    worst_state: Option<WorstStateSearch>,
-}
-
 /// A job after the part of its work that any thread can do.
-enum Progress {
+enum Progress<'a> {
     Rendered(Vec<u8>, Ending),
-    ToStream(Subject, Box<Job>),
-}
-
-/// What remains to be reported once a result is written.
-struct Ending {
-    notes: Vec<String>,
-    error: Option<Error>,
+    ToStream(Subject<'a>, Box<Job>),
 }
 
 #[derive(Args)]
@@ -167,18 +156,19 @@ impl Sets {
         let model = &*names.model;
         let outcomes = select(&model.outcomes, &self.outcomes, |name| names.outcomes(name))?;
         let is_open = !model.open.is_empty();
-        if is_open && (kind != Kind::Coalitions || self.format == Format::Lines || self.merge) {
-            let what = if kind != Kind::Coalitions {
-                "`blockers`"
-            } else if self.merge {
-                "`--merge`"
-            } else {
-                "`--format lines`"
-            };
+        let needs_sizes = [
+            (kind != Kind::Coalitions, "`blockers`"),
+            (self.merge, "`--merge`"),
+            (self.by.is_some(), "`--by`"),
+            (self.split.is_some(), "`--split`"),
+            (self.format == Format::Lines, "`--format lines`"),
+        ];
+        if let Some((_, what)) = needs_sizes.into_iter().find(|(applies, _)| is_open && *applies) {
             return Err(Fault::from_solver(Error::Invalid(vec![model.needs_sizes(what)]), model));
         }
         let query =
             self.query(kind, names, &session.runner.budget).map_err(|error| Fault::from_solver(error, model))?;
+        let variable = self.split.as_ref().map(|name| names.variable(name, VariableKind::State)).transpose()?;
         let configurations = self.scenario.analyze(session, names)?;
         if outcomes.is_empty() {
             let warning = Diagnostic::warning("no-outcomes", "the model has no outcome, so there is nothing to list");
@@ -188,6 +178,14 @@ impl Sets {
             require_one("outcome", outcomes.len(), "name one after the model")?;
             require_one("configuration", configurations.len(), "choose one with `--config`")?;
         }
+
+        let splits = variable.map(|variable| {
+            let bands = |whole: &Analysis, outcome, _: &mut BandViews| {
+                Ok(whole.bands(outcome, variable, kind)?.into_iter().map(|band| (band, ())).collect())
+            };
+            splits(model, (&configurations, &outcomes), bands, self.format == Format::Text, &mut session.cutoff)
+        });
+        let splits = splits.transpose()?.unwrap_or_default();
 
         let premises = Premises { assumed: self.assume.clone(), ..self.scenario.selection().premises(&[names]) };
         let request = self.request(kind, model, &premises);
@@ -199,17 +197,26 @@ impl Sets {
         };
         session.out.write(&format.header());
 
-        let (budget, amount) = (Arc::clone(&session.runner.budget), self.amount(is_open));
+        let (budget, amount) = (Arc::clone(&session.runner.budget), self.amount(kind, is_open));
         let shows_worst_state =
             kind == Kind::Blockers || (kind == Kind::WorstStateBlockers && self.format == Format::Json);
         let pairs =
             one_at_a_time(&configurations).flat_map(|configured| outcomes.iter().map(move |&each| (configured, each)));
-        let mut jobs = pairs.enumerate().map(|(position, (configured, outcome))| {
-            let subject = Subject { config: configured.config, outcome, is_first: position == 0 };
-            (subject, Job::new(configured, outcome, &query, request.why.then_some(self.routes), shows_worst_state))
+        let subjects = pairs.enumerate().flat_map(|(position, (configured, outcome))| {
+            let split = splits.get(position);
+            let stopped = split.and_then(|split| split.bands.as_ref().err().copied());
+            let each = subjects(configured.config, outcome, split, position == 0);
+            each.into_iter().map(move |subject| (configured, subject, stopped))
         });
-        let work = |(subject, job): (Subject, Result<Job, Error>)| {
-            let answer = match job.map(|job| job.answer(amount)) {
+        let mut views = BandViews::default();
+        let mut jobs = subjects.map(|(configured, subject, stopped)| {
+            let whole = stopped.map_or_else(|| configured.begin(), |stopped| Err(stopped.into()));
+            let analysis = whole.and_then(|whole| subject.band.map_or(Ok(whole), |band| views.of(whole, band)));
+            let all_routes = request.why.then_some(self.routes);
+            (subject, analysis.and_then(|it| Job::new(it, subject.outcome, &query, all_routes, shows_worst_state)))
+        });
+        let work = |(subject, job): (_, Result<Job, Error>)| {
+            let answer = match job.map(|job| job.answer(model, amount)) {
                 Ok(Ok(answer)) => answer,
                 Ok(Err(job)) => return Progress::ToStream(subject, job),
                 Err(error) => Answer::unfinished(error),
@@ -237,7 +244,18 @@ impl Sets {
         Ok(())
     }
 
-    fn amount(&self, is_open: bool) -> Amount {
+    fn figure(&self, kind: Kind) -> Option<FigureKind> {
+        let by = match self.by? {
+            By::Cost => resolved::By::Cost,
+            By::Chance => resolved::By::Chance,
+        };
+        Some(figure_for(by, kind))
+    }
+
+    fn amount(&self, kind: Kind, is_open: bool) -> Amount {
+        if let Some(figure) = self.figure(kind) {
+            return Amount::Ranked(figure, if self.all { usize::MAX } else { self.limit.unwrap_or(DEFAULT_LIMIT) });
+        }
         let holds_only_rows = matches!(self.format, Format::Lines | Format::Csv);
         match self.limit {
             // In CSV, patterns take the place of the sets.
@@ -255,9 +273,11 @@ impl Sets {
         if kind != Kind::Coalitions && (self.routes || !self.assume.is_empty()) {
             return Err(Diagnostic::error("usage", "`--assume` and `--routes` are for `coalitions` only"));
         }
-        let flag = [(self.why, "--why"), (self.routes, "--routes"), (self.patterns, "--patterns")]
-            .into_iter()
-            .find(|(given, _)| *given);
+        let is_split = self.split.is_some();
+        let flag =
+            [(self.why, "--why"), (self.routes, "--routes"), (self.patterns, "--patterns"), (is_split, "--split")]
+                .into_iter()
+                .find(|(given, _)| *given);
         match flag {
             Some((_, flag)) if self.format == Format::Lines => {
                 Err(Diagnostic::error("usage", format!("`--format lines` holds sets only, so it cannot show `{flag}`"))
@@ -297,59 +317,23 @@ impl Sets {
             patterns,
             patterns_shown: self.limit.unwrap_or(usize::MAX),
             why: self.why || self.routes || (is_list && self.format == Format::Text && kind != Kind::Blockers),
+            by: self.figure(kind),
+            is_split: self.split.is_some(),
         }
     }
 }
 
-impl Job {
-    /// `all_routes` is `None` if no witness is wanted.
-    fn new(
-        configured: &Configured,
-        outcome: OutcomeId,
-        query: &Query,
-        all_routes: Option<bool>,
-        worst_state: bool,
-    ) -> Result<Self, Error> {
-        let analysis = configured.begin()?;
-        let witnesses = |all| {
-            analysis.witnesses(outcome, query.kind).map(|it| it.assuming(query.assumed.clone()).with_all_routes(all))
-        };
-        Ok(Self {
-            search: analysis.search(outcome, query)?,
-            witnesses: all_routes.map(witnesses).transpose()?,
-            worst_state: worst_state.then(|| analysis.worst_state(outcome, query)).transpose()?,
-        })
-    }
-
-    /// Gives the job back if its sets must be streamed.
-    fn answer(self, amount: Amount) -> Result<Answer, Box<Self>> {
-        let listing = match amount {
-            Amount::First(limit) => Some(self.search.first(limit)),
-            Amount::Counted(limit) => Some(self.search.first_counted(limit)),
-            Amount::Whole => self.search.all_if_few(MOST_SORTED),
-            Amount::Streamed => None,
-        };
-        let Some(listing) = listing else { return Err(Box::new(self)) };
-        let answer = Answer::new(listing, self.witnesses.as_ref());
-        let found = self.worst_state.map(|search| search.find(Some(&answer.listing)).into());
-        Ok(answer.with_worst_state(found.unwrap_or(WorstStateAnswer::NotAsked)))
-    }
-
-    fn stream(self, subject: Subject, format: &dyn SetsFormat, session: &mut Session) -> Ending {
-        // First, since the stream may take all of the budget.
-        let worst_state = self.worst_state.map_or(WorstStateAnswer::NotAsked, |search| search.find(None).into());
-        session.begin_result();
-        let mut write = |bytes: &[u8]| session.out.write(bytes);
-        let mut stream = Stream::new(&self.search, self.witnesses.as_ref(), worst_state, &mut write);
-        let listing = format.streamed(subject, &mut stream);
-        Ending::new(subject, stream.finish(listing), format)
-    }
-}
-
-impl Ending {
-    fn new(subject: Subject, answer: Answer, format: &dyn SetsFormat) -> Self {
-        Self { notes: format.notes(subject, &answer), error: answer.error() }
-    }
+/// The results of one outcome in one configuration: one for each band, or else just one.
+fn subjects(config: ConfigId, outcome: OutcomeId, split: Option<&Split<()>>, is_first: bool) -> Vec<Subject<'_>> {
+    let whole = Subject { config, outcome, band: None, opens: None, is_first };
+    let Some(Ok(bands)) = split.map(|split| &split.bands) else { return vec![whole] };
+    let each = bands.iter().enumerate().map(|(position, (band, ()))| Subject {
+        band: Some(band),
+        opens: split.filter(|_| position == 0),
+        is_first: is_first && position == 0,
+        ..whole
+    });
+    each.collect()
 }
 
 fn require_one(noun: &str, chosen: usize, help: &str) -> Result<(), Diagnostic> {

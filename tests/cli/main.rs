@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod bands;
 mod budgets;
 mod check;
 mod fmt;
@@ -13,6 +14,7 @@ mod names;
 mod pages;
 mod pipes;
 mod prove;
+mod ranked;
 mod reports;
 mod risk;
 mod safe_claims;

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod bands;
 mod files;
 mod questions;
 #[path = "../support/mod.rs"]

@@ -19,12 +19,14 @@ mod reads;
 mod syntax;
 mod table;
 
+mod bands;
 mod claims;
 mod diff;
 mod explain;
 mod fix;
 mod laws;
 mod measures;
+mod ranked;
 mod risk;
 mod runs;
 mod scenarios;

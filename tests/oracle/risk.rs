@@ -24,7 +24,7 @@ const ODDS: [Odds; 8] = [
 ];
 
 /// Each list is by principal.
-struct Figures {
+pub(crate) struct Figures {
     names: Vec<String>,
     /// In tenths.
     costs: Vec<usize>,
@@ -33,7 +33,7 @@ struct Figures {
 }
 
 impl Figures {
-    fn random(random: &mut Random, names: Vec<String>) -> Self {
+    pub(crate) fn random(random: &mut Random, names: Vec<String>) -> Self {
         let mut odds = || {
             let variety = random.between(1, ODDS.len());
             names.iter().map(|_| random.pick(&ODDS[..variety])).collect()
@@ -42,7 +42,7 @@ impl Figures {
         Figures { costs: names.iter().map(|_| random.below(12)).collect(), chances, absences, names }
     }
 
-    fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let lines = self.names.iter().enumerate().map(|(at, name)| {
             let (cost, chance, absence) = (self.costs[at], self.chances[at].0, self.absences[at].0);
             format!("\ncost {name} = {}.{} chance {name} = {chance} absence {name} = {absence}", cost / 10, cost % 10)
@@ -50,7 +50,7 @@ impl Figures {
         lines.collect()
     }
 
-    fn check(&self, result: &Json, sufficient: &Table, fatal: &Table) {
+    pub(crate) fn check(&self, result: &Json, sufficient: &Table, fatal: &Table) {
         let cost = |set: Actors| each(set).map(|member| self.costs[member]).sum::<usize>();
         let cheapest = sufficient.minimal_sets().into_iter().min_by_key(|&set| cost(set)).map(|set| {
             json!({"cost": cost(set) as f64 / 10.0, "coalition": each(set).map(|at| &self.names[at]).collect::<Vec<_>>()})

@@ -44,14 +44,14 @@ impl Filter {
         Self { max_size, with: some(), without: some() }
     }
 
-    fn flags(&self, model: &Model) -> Vec<String> {
+    pub(crate) fn flags(&self, model: &Model) -> Vec<String> {
         (self.max_size.iter().map(|size| format!("--max-size={size}")))
             .chain(self.with.iter().map(|name| format!("--with={}", model.set_text(name))))
             .chain(self.without.iter().map(|name| format!("--without={}", model.set_text(name))))
             .collect()
     }
 
-    fn keeps(&self, model: &Model, set: Actors) -> bool {
+    pub(crate) fn keeps(&self, model: &Model, set: Actors) -> bool {
         let meets = |name: &Set| set & actors(model, name, &[]) != 0;
         self.max_size.is_none_or(|size| set.count_ones() <= size)
             && self.with.iter().all(meets)

@@ -79,6 +79,8 @@ const RUNS: &[(&str, i32)] = &[
     ("coalitions - --patterns", 0),
     ("coalitions - --timeout 0", 3),
     ("coalitions - no_such_outcome", 2),
+    ("coalitions examples/ageing-wallet.auth --by cost --split age", 0),
+    ("blockers examples/ageing-wallet.auth --by chance --split age", 0),
     ("blockers - --why", 0),
     ("measure - --by amount", 0),
     ("prove - --config tight", 0),

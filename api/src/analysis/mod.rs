@@ -1,5 +1,6 @@
 //! The questions that one configuration answers.
 
+mod bands;
 mod claims;
 mod risk;
 mod sets;

@@ -11,6 +11,6 @@ impl Analysis {
         let outcome = self.outcome(outcome)?;
         let found = self.solve(|question| question.solver.risk(outcome))?;
         found.stopped.map_or(Ok(()), |stopped| Err(Error::stopped(stopped)))?;
-        Ok(Risk::new(&self.names.model, self.scenario.config, outcome, &found))
+        Ok(Risk::new(&self.names.model, (self.scenario.config, outcome, None), &found))
     }
 }

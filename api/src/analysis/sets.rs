@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use authlens_grammar::Diagnostic;
-use authlens_solver::{self as solver, Kind, Search, Stopped};
+use authlens_solver::{self as solver, Kind, Ranked, Search, Stopped, Total};
 
 use super::{Analysis, View, solved};
 use crate::error::Error;
 use crate::options::Query;
 use crate::partial::Partial;
 use crate::pattern::Pattern;
-use crate::resolved;
+use crate::resolved::{self, By};
 use crate::sets::{Coalition, Coalitions, Count, WorstState};
 use crate::stream::Stream;
 use crate::witness::Witness;
@@ -41,6 +41,27 @@ impl Analysis {
         let found =
             self.solve(|question| question.solver.worst_state(outcome, &solver::Query::default())?.find(None))?;
         Ok(found.map(|found| WorstState::new(&self.names.model, &found)))
+    }
+
+    /// The cheapest or likeliest minimal coalitions first, each with its cost or probability. With a `limit`, the others
+    /// are never listed. It is an error if a member of some set has no such figure.
+    pub fn coalitions_by(&self, outcome: &str, by: By, query: &Query) -> Result<Vec<(Coalition, f64)>, Error> {
+        self.ranked(Kind::Coalitions, outcome, by, query)
+    }
+
+    /// Like [`coalitions_by`](Self::coalitions_by), for the minimal blockers.
+    pub fn blockers_by(&self, outcome: &str, by: By, query: &Query) -> Result<Vec<(Coalition, f64)>, Error> {
+        self.ranked(Kind::Blockers, outcome, by, query)
+    }
+
+    /// Like [`coalitions_by`](Self::coalitions_by), for the [`worst_state_blockers`](Self::worst_state_blockers).
+    pub fn worst_state_blockers_by(
+        &self,
+        outcome: &str,
+        by: By,
+        query: &Query,
+    ) -> Result<Vec<(Coalition, f64)>, Error> {
+        self.ranked(Kind::WorstStateBlockers, outcome, by, query)
     }
 
     /// Every minimal coalition, for a caller that wants millions. It ignores the query's `limit`.
@@ -110,6 +131,20 @@ impl Analysis {
         Error::unless_stopped(sets, stopped, |sets| Partial::Sets(sets.collect()))
     }
 
+    fn ranked(&self, kind: Kind, outcome: &str, by: By, query: &Query) -> Result<Vec<(Coalition, f64)>, Error> {
+        self.solve(|question| question.solver.require_sizes("an order by cost or chance"))?;
+        let (model, search) = (&self.names.model, self.search(kind, outcome, query)?);
+        let (figure, limit) = (resolved::figure_for(by, kind), query.limit.unwrap_or(usize::MAX));
+        let Ranked { listing, totals } =
+            solved(model, || search.first_by(model, figure, limit, &format!("`{outcome}`")))?;
+        let numbers = totals.into_iter().map(|total| match total {
+            Total::Cost(cost) => cost.to_f64(),
+            Total::Probability(probability) => probability.to_f64(),
+        });
+        let sets: Vec<_> = listing.sets.iter().map(|set| Coalition::new(model, set)).zip(numbers).collect();
+        Error::unless_stopped(sets, listing.stopped, |sets| Partial::Sets(sets.into_iter().map(|it| it.0).collect()))
+    }
+
     fn streamed(&self, kind: Kind, outcome: &str, query: &Query) -> Result<Stream, Error> {
         self.solve(|question| question.solver.require_sizes("a stream of every set"))?;
         let search = self.search(kind, outcome, query)?;
@@ -148,7 +183,10 @@ impl Analysis {
 
     fn search_with(&self, kind: Kind, outcome: &str, query: &Query, patterns: Option<usize>) -> Result<Search, Error> {
         let outcome = self.outcome(outcome)?;
+        let band = query.band.as_ref().map(|band| band.resolve(&self.names)).transpose().map_err(Error::argument)?;
         self.solve(|View { solver, budget }| {
+            let narrowed = band.as_ref().map(|band| solver.within(band)).transpose()?;
+            let solver = narrowed.as_ref().unwrap_or(solver);
             let with = query.with.iter().map(|name| self.names.principals(name, budget)).collect::<Result<_, _>>()?;
             let (without, assumed) =
                 (self.names.coalition(&query.without, budget)?, self.names.coalition(&query.assumed, budget)?);

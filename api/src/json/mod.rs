@@ -1,5 +1,6 @@
 //! `--format json`. A document is written piece by piece, one result a line, so that no list is held whole.
 
+mod band;
 pub mod diff;
 pub mod explain;
 pub mod fix;
@@ -7,6 +8,7 @@ pub mod risk;
 mod runs;
 pub mod verify;
 
+pub use band::add_band;
 pub use runs::add_runs;
 
 use std::io::{self, Write};

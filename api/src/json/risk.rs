@@ -2,14 +2,24 @@
 
 use authlens_grammar::Model;
 use authlens_grammar::model::{ConfigId, OutcomeId};
-use authlens_solver::{Cheapest, Likelihood, Probability, Risk, Total};
+use authlens_solver::{Band, Cheapest, Likelihood, Probability, Risk, Total};
 
-use super::{append, field, object};
+use super::{add_band, append, field, object};
 
 /// One result. A part that the model has no figures for, or that a budget cut short, is left out.
 pub fn result(model: &Model, config: ConfigId, outcome: OutcomeId, risk: &Risk) -> Vec<u8> {
+    result_for(model, (config, outcome, None), risk)
+}
+
+/// [`result`], which may be of one band.
+pub fn result_for(
+    model: &Model,
+    (config, outcome, band): (ConfigId, OutcomeId, Option<&Band>),
+    risk: &Risk,
+) -> Vec<u8> {
     let mut out = object("config", &model.configs[config].name.text);
     field(&mut out, "outcome", &model.outcomes[outcome].name.text);
+    band.inspect(|band| add_band(&mut out, model, band));
     add_parts(&mut out, model, risk);
     out.push(b'}');
     out

@@ -6,10 +6,12 @@ mod decision;
 mod fault;
 pub mod finding;
 mod names;
+mod order;
 mod question;
 mod risks;
 mod runner;
 mod selection;
+mod split;
 mod survey;
 
 pub use authlens_solver::{
@@ -17,15 +19,18 @@ pub use authlens_solver::{
     Obligation, Pattern, Query, Reach, Scenario, Search, Sizes, State, Stats, Stopped, Verdict, Violation, Witness,
     Witnesses, WorstState, WorstStateSearch, all_in_order, diff, explain, export, fix, in_order, lint, read_members,
 };
+pub use authlens_solver::{Band, BandViews, Overview};
 pub use authlens_solver::{Cheapest, Importance, Likelihood, Probability, Ranked, Risk, RiskSearch, Total, figures_of};
 pub use comparison::{Comparison, comparable, smallest_stopped};
 pub use decision::{Decision, decisions, left_out, obligation};
 pub use fault::{Cutoff, Fault};
 pub use names::Directory;
+pub use order::{By, figure_for};
 pub use question::Question;
 pub use risks::{Assessment, assessments};
 pub use runner::{Configured, Runner, Validated, one_at_a_time};
 pub use selection::{Selection, select};
+pub use split::{Split, splits};
 pub use survey::{Profile, Survey, measures};
 
 /// Patterns are held in memory: a million, or more if the memory limit has room for them.

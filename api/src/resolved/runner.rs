@@ -149,7 +149,7 @@ impl Runner {
     }
 }
 
-fn unless_invalid<T>(result: Result<T, Error>, model: &Model) -> Result<Result<T, Stopped>, Fault> {
+pub(super) fn unless_invalid<T>(result: Result<T, Error>, model: &Model) -> Result<Result<T, Stopped>, Fault> {
     match result {
         Ok(value) => Ok(Ok(value)),
         Err(Error::Stopped(stopped)) => Ok(Err(stopped)),

@@ -34,3 +34,11 @@ mod tests {
         }
     }
 }
+
+/// `age <= 143`, or `any age`.
+pub fn band_label(model: &Model, band: &authlens_solver::Band) -> String {
+    match band.condition(model) {
+        Some(condition) => printable(&condition).into_owned(),
+        None => format!("any {}", label(&model.variables[band.variable].name.text)),
+    }
+}

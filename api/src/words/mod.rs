@@ -9,7 +9,7 @@ pub mod runs;
 mod source;
 pub mod steps;
 
-pub use labels::{actor_label, label};
+pub use labels::{actor_label, band_label, label};
 pub use numbers::{counted, grouped};
 pub use premises::Premises;
 pub use source::{one_line, spelling};

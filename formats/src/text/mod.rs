@@ -1,5 +1,6 @@
 //! `--format text`, for people.
 
+mod bands;
 pub mod diff;
 pub mod explain;
 pub mod fix;
@@ -17,6 +18,7 @@ use authlens_grammar::{Model, printable};
 
 use super::sets::condition;
 
+pub use bands::Headings;
 pub use measures::profiles;
 pub use sets::Sets;
 pub use verdicts::Verdicts;

@@ -1,11 +1,13 @@
 //! Costs and probabilities as text.
 
-use authlens_api::resolved::{Assessment, Cheapest, Likelihood, Probability, Risk};
-use authlens_api::words::{Premises, grouped, label};
+use std::borrow::Cow;
+
+use authlens_api::resolved::{Assessment, Cheapest, Likelihood, Probability, Risk, Split};
+use authlens_api::words::{Premises, grouped};
 use authlens_grammar::Model;
 use authlens_grammar::figures::{Decimal, FigureKind};
 
-use super::{Paint, members};
+use super::{Headings, Paint, members};
 use crate::shares::{Share, events, ranked};
 use crate::table::{Align, Table};
 
@@ -30,12 +32,24 @@ impl Risks<'_> {
     }
 
     pub fn title(&self, assessment: &Assessment) -> String {
-        let outcome = self.paint.strong(&label(&self.model.outcomes[assessment.outcome].name.text));
-        let premises = self.premises.suffix();
-        match self.model.configs.len() {
-            1 => format!("{outcome}{premises}"),
-            _ => format!("{outcome} (config {}){premises}", label(&self.model.configs[assessment.config].name.text)),
+        self.headings().title(assessment.config, assessment.outcome, None)
+    }
+
+    /// For each outcome, its table of bands and then each band's result.
+    pub fn split(&self, splits: &[Split<Risk>]) -> String {
+        let (headings, mut blocks) = (self.headings(), Vec::new());
+        for split in splits {
+            let result = |(band, risk): &(_, Cow<Risk>)| {
+                format!("{}:\n{}", headings.title(split.config, split.outcome, *band), self.parts(risk))
+            };
+            blocks.push(headings.table(split) + &split.results().iter().map(result).collect::<Vec<_>>().join("\n"));
         }
+        blocks.extend(self.legend(splits.iter().flat_map(|split| split.bands.iter().flatten()).map(|(_, risk)| risk)));
+        blocks.join("\n")
+    }
+
+    fn headings(&self) -> Headings<'_> {
+        Headings { model: self.model, premises: self.premises, paint: self.paint }
     }
 
     /// `None` if no result has a table.

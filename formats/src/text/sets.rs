@@ -1,10 +1,11 @@
 //! Coalitions and blockers as text.
 
-use authlens_api::resolved::{Counts, Kind, Listing, Pattern, Witness};
+use authlens_api::resolved::{Counts, Kind, Listing, Pattern, Total, Witness};
 use authlens_api::words::{actor_label, counted, grouped, label};
 use authlens_grammar::model::ActorId;
 
-use super::Paint;
+use super::risk::{cost_text, short};
+use super::{Headings, Paint};
 use crate::sets::{Answer, Request, SetsFormat, Stream, Subject, WorstStateAnswer, no_patterns, pattern_size};
 use crate::table::{Align, column_width, pad};
 
@@ -24,14 +25,10 @@ impl<'a> Sets<'a> {
     }
 
     fn title(&self, subject: Subject) -> String {
-        let (config, outcome) = self.request.names(subject);
-        let gap = if subject.is_first { "" } else { "\n" };
-        let outcome = self.paint.strong(&label(outcome));
-        let premises = self.request.premises.suffix();
-        match self.request.model.configs.len() {
-            1 => format!("{gap}{outcome}{premises}:"),
-            _ => format!("{gap}{outcome} (config {}){premises}:", label(config)),
-        }
+        let Subject { config, outcome, band, opens, is_first } = subject;
+        let headings = Headings { model: self.request.model, premises: self.request.premises, paint: self.paint };
+        let table = opens.map(|split| headings.table(split)).unwrap_or_default();
+        format!("{}{table}{}:", if is_first { "" } else { "\n" }, headings.title(config, outcome, band))
     }
 
     /// How many sets there are, as far as that is known.
@@ -130,18 +127,31 @@ impl<'a> Sets<'a> {
         self.rows(&rows) + &more.map(|more| format!("  {more}\n")).unwrap_or_default()
     }
 
+    /// `cost 450`, as a column with the gap after it.
+    fn figures(&self, totals: &[Total]) -> Vec<String> {
+        let Some(figure) = self.request.by else { return Vec::new() };
+        let shown = |total: &Total| match *total {
+            Total::Cost(cost) => format!("{} {}", figure.keyword(), cost_text(cost)),
+            Total::Probability(probability) => format!("{} {}", figure.keyword(), short(probability)),
+        };
+        let cells: Vec<_> = totals.iter().map(shown).collect();
+        let width = column_width(&cells);
+        cells.iter().map(|cell| pad(cell, width, Align::Left) + "   ").collect()
+    }
+
     fn sets(&self, answer: &Answer) -> String {
         let Listing { sets, counts, complete, stopped, .. } = &answer.listing;
         let witness = |position: usize| answer.witnesses.get(position).and_then(Option::as_ref);
-        let rows: Vec<_> =
+        let mut rows: Vec<_> =
             sets.iter().enumerate().map(|(position, set)| self.set_row(set, witness(position))).collect();
+        for ((_, members, _), figure) in rows.iter_mut().zip(self.figures(&answer.totals)) {
+            members.insert_str(0, &figure);
+        }
         let mut text = self.rows(&rows);
         if !complete && stopped.is_none() && self.request.model.open.is_empty() {
             let rest = counts.as_ref().map_or_else(String::new, |counts| grouped(&counts.total - sets.len()) + " ");
-            text += &format!(
-                "  {}\n",
-                self.paint.faint(&format!("and {rest}more: see `--limit`, `--all` and `--patterns`"))
-            );
+            let flags = if self.request.by.is_some() { "`--limit`" } else { "`--limit`, `--all` and `--patterns`" };
+            text += &format!("  {}\n", self.paint.faint(&format!("and {rest}more: see {flags}")));
         }
         text
     }

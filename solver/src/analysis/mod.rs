@@ -4,6 +4,7 @@
 //! second solves, on any thread. Taking the first steps in order keeps the answers the same for any number
 //! of threads.
 
+mod bands;
 pub mod certificate;
 pub mod diff;
 pub mod explain;
@@ -30,6 +31,7 @@ use authlens_grammar::members::Deleted;
 use authlens_grammar::model::{Model, OutcomeId, Value, VariableId};
 use hashbrown::HashMap;
 
+pub use bands::{Band, BandViews, Overview};
 pub use measure::{Measures, Reach, measure};
 pub use prove::{Counterexample, Obligation, Vacuity, Verdict, Violation};
 pub use ranked::{Ranked, Total, figures_of};

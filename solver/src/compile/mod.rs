@@ -14,6 +14,7 @@ mod nearby;
 mod quorum;
 mod rollback;
 mod runs;
+mod split;
 mod values;
 mod vary;
 
