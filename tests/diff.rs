@@ -445,3 +445,12 @@ fn bad_usage_is_refused() {
         assert_eq!(run(&[&["diff"], args].concat(), "").exits(2).stdout, "");
     }
 }
+
+#[test]
+fn a_changed_figure_is_mentioned_and_decides_nothing() {
+    let old = "principal a, t[4] outcome x = a and any t cost everyone = 5 chance a = 0.1 absence t = 0.5";
+    let new = "principal t[4], a outcome x = a and any t cost a = 5.0 cost t = 1_000 absence t = 0.50";
+    let expected = "cost changes: t[1] 5 -> 1,000, t[2] 5 -> 1,000, t[3] 5 -> 1,000, and 1 more\n\
+                    chance changes: a 0.1 -> none\nno change in who can do what\n";
+    assert_eq!(diff(old, new, &[]).exits(0).stdout, expected);
+}

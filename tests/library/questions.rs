@@ -179,3 +179,17 @@ fn text_is_formatted_and_fault_trees_are_imported() {
     let text = authlens::import_open_psa(vec![("tree.xml".to_owned(), tree.into())]).unwrap();
     assert_eq!(written(analyze_text(&text).unwrap().coalitions("top", &Query::new())), ["a, b"]);
 }
+
+#[test]
+fn a_risk_is_that_of_the_command() {
+    let text = "principal a, b[2] outcome x = a or all b cost a = 9 cost b = 2.5 chance everyone = 0.5";
+    let risk = analyze_text(text).unwrap().risk("x").unwrap();
+    assert_eq!(risk.to_json(), run(&["risk", "-", "--format=json"], text).exits(0).stdout);
+    assert_eq!(risk.cheapest().map(|(who, cost)| (who.to_string(), cost)), Some(("b[1], b[2]".to_owned(), 5.0)));
+    let (compromise, loss) = (risk.compromise().unwrap(), risk.loss());
+    let first = &compromise.principals()[0];
+    assert_eq!((compromise.probability(), compromise.log10(), loss), (0.625, 0.625f64.log10(), None));
+    assert_eq!((first.principal(), first.with(), first.without(), first.share()), ("a", 1.0, 0.25, 0.6));
+    let error = analyze_text("principal a, b outcome x = a and b cost a = 1").unwrap().risk("x").unwrap_err();
+    assert_eq!(error.diagnostics()[0].code(), "missing-figure");
+}

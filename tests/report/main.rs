@@ -159,3 +159,31 @@ fn names_are_never_markup() {
         page("principal `a\u{202e}` /// \u{1b}\u{202e}\n outcome `o\u{202e}` = any everyone", "-").exits(0).stdout;
     assert!(text.contains("202e") && !text.contains(['\u{202e}', '\u{1b}']));
 }
+
+const THRESHOLDS: &str = "principal holder[3], provider
+    control holder[1] by provider
+    setting need: 1..3 = 2
+    config two {}
+    config three { need = 3 }
+    outcome spend = need of holder
+    chance holder = 0.1
+    chance provider = 0.5";
+
+#[test]
+fn risk_is_plotted_and_ranked_only_where_there_are_figures() {
+    let written = page(&format!("{THRESHOLDS} absence everyone = 0.01"), "-").exits(0).stdout;
+    assert_eq!(written.matches(r#"<circle class="shape model-0""#).count(), 2);
+    assert!(written.contains(r#"<th scope="row">three</th><td>0.0055</td><td>0.02</td>"#), "{written}");
+    let position = |name: &str| written.rfind(&format!(r#"<th scope="row">{name}</th><td style"#)).unwrap();
+    assert!(position("each of holder[2..3]") < position("holder[1]"));
+    assert!(!page("", "examples/bank.auth").stdout.contains("risk"));
+}
+
+#[test]
+fn a_missing_figure_or_size_leaves_the_rest_of_the_page() {
+    let written = page(&format!("{THRESHOLDS} absence holder = 0.01"), "-").exits(0).stdout;
+    assert!(written.contains("<td>0.0055</td><td>unknown</td>") && written.contains("and has no `absence`"));
+    assert_eq!(data(&written), data(&page(THRESHOLDS, "-").exits(0).stdout));
+    let open = page("principal h[1..] outcome x = 2 of h chance h = 0.5", "-").exits(0).stdout;
+    assert!(open.contains("depends on the sizes of its open classes"));
+}

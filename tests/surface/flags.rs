@@ -82,7 +82,7 @@ fn invocation<'a>(commands: &'a Commands, span: &'a str) -> Option<(&'a str, &'a
 fn subjects<'a>(page: &Page, section: &'a Section) -> Vec<&'a str> {
     match (page.name(), section.heading.text.as_str()) {
         ("commands", "Flags of every command") => {
-            "check coalitions blockers measure prove verify explain diff fix report export".split(' ').collect()
+            "check coalitions blockers measure risk prove verify explain diff fix report export".split(' ').collect()
         }
         ("commands", _) => section.heading.code.iter().map(String::as_str).collect(),
         ("audit", _) => vec!["audit"],

@@ -43,7 +43,8 @@ fn documented(pages: &[Page]) -> BTreeSet<&str> {
 }
 
 /// Their keys are the user's names, or sizes.
-const MAPS: [&str; 10] = [
+const MAPS: [&str; 11] = [
+    "principals",
     "state",
     "other_state",
     "by",
@@ -83,6 +84,8 @@ const RUNS: &[(&str, i32)] = &[
     ("blockers examples/ageing-wallet.auth --by chance --split age", 0),
     ("blockers - --why", 0),
     ("measure - --by amount", 0),
+    ("risk DIR/figures.auth", 0),
+    ("risk -", 2),
     ("prove - --config tight", 0),
     ("prove - --certificate DIR/proofs", 1),
     ("prove - --violations 2", 1),
@@ -153,6 +156,7 @@ fn printed() -> BTreeMap<String, Fields> {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
     write("known.json", &run(&["prove", "-", "--format", "json"], MODEL).stdout);
+    write("figures.auth", "principal a outcome x = a cost a = 5 chance a = 0.1 absence a = 0.2");
     write("fragile.auth", "principal a outcome x = a assert two: x survives 1");
     let amounts = include_str!("../certificates/amounts.auth");
     write("raised.auth", &amounts.replace("< 1_000_000", "< 2_000_000").replace("> 100", "> 200"));

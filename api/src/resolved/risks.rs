@@ -13,8 +13,8 @@ pub struct Assessment {
     pub risk: Risk,
 }
 
-/// One for each configuration and outcome, in that order. `answer` is [`RiskSearch::answer`], or one that bears with a
-/// missing figure.
+/// One for each configuration and outcome, in that order. `answer` is [`RiskSearch::answer`] or
+/// [`RiskSearch::answer_in_part`].
 pub fn assessments(
     model: &Model,
     (configurations, outcomes): (&[Configured], &[OutcomeId]),

@@ -1,6 +1,6 @@
 //! The answers about one model.
 
-use authlens_api::resolved::{Decision, Profile};
+use authlens_api::resolved::{Assessment, Decision, Profile};
 use authlens_grammar::Model;
 use authlens_grammar::model::{Value, VariableId};
 
@@ -18,6 +18,8 @@ pub(super) struct Chapter<'a> {
     pub(super) decisions: Vec<Decision>,
     /// For each profile, an entry for each outcome.
     pub(super) entries: Vec<Vec<Entry>>,
+    /// Empty if the model has no figures, or an open class.
+    pub(super) assessments: Vec<Assessment>,
 }
 
 impl<'a> Chapter<'a> {
@@ -27,6 +29,7 @@ impl<'a> Chapter<'a> {
         overrides: Vec<(VariableId, Value)>,
         profiles: Vec<Profile<'a>>,
     ) -> Self {
-        Self { source, model, overrides, profiles, remarks: Vec::new(), decisions: Vec::new(), entries: Vec::new() }
+        let (remarks, decisions, entries, assessments) = Default::default();
+        Self { source, model, overrides, profiles, remarks, decisions, entries, assessments }
     }
 }

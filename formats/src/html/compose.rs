@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use authlens_api::resolved::{
-    Budget, Configured, Cutoff, Error, Fault, Kind, Listing, Query, Scenario, Search, Survey, Verdict, Witnesses,
-    WorstStateSearch, all_in_order, decisions,
+    Budget, Configured, Cutoff, Error, Fault, Kind, Listing, Query, RiskSearch, Scenario, Search, Survey, Verdict,
+    Witnesses, WorstStateSearch, all_in_order, assessments, decisions,
 };
 use authlens_grammar::model::OutcomeId;
 use authlens_grammar::{Diagnostic, Model};
@@ -54,6 +54,12 @@ pub fn report(
     for (chapter, survey) in chapters.iter_mut().zip(&surveys) {
         for configuration in 0..survey.configurations.len() {
             chapter.entries.push(entries(survey, configuration, limit, budget, cutoff)?);
+        }
+    }
+    for (chapter, Survey { model, configurations, .. }) in chapters.iter_mut().zip(&surveys) {
+        if !model.figures.is_empty() && model.open.is_empty() {
+            let asked = (*configurations, &*Vec::from_iter(model.outcomes.ids()));
+            chapter.assessments = assessments(model, asked, RiskSearch::answer_in_part, budget, cutoff)?;
         }
     }
     let configurations = chapters.iter().map(|chapter| chapter.profiles.len()).sum();

@@ -11,6 +11,7 @@ mod outcomes;
 mod page;
 mod plot;
 mod profiles;
+mod risk;
 mod scores;
 mod words;
 

@@ -11,15 +11,17 @@ use sha2::{Digest, Sha256};
 
 use super::chapter::Chapter;
 use super::words::assignment;
-use super::{assertions, outcomes, profiles, scores};
+use super::{assertions, outcomes, profiles, risk, scores};
 use crate::escape::markup;
 
 /// Raise it when a program that reads the page's data would have to change.
 const FORMAT_VERSION: u32 = 1;
 
-const TEMPLATES: [(&str, &str); 4] = [
+const TEMPLATES: [(&str, &str); 6] = [
     ("page.html", include_str!("templates/page.html")),
     ("profiles.html", include_str!("templates/profiles.html")),
+    ("axes.html", include_str!("templates/axes.html")),
+    ("risk.html", include_str!("templates/risk.html")),
     ("outcomes.html", include_str!("templates/outcomes.html")),
     ("assertions.html", include_str!("templates/assertions.html")),
 ];
@@ -62,11 +64,13 @@ pub(super) fn render(page: &Page) -> Result<String, Error> {
             "overrides": chapter.overrides.iter().map(|&set| assignment(chapter.model, set)).collect::<Vec<_>>(),
             "remarks": chapter.remarks,
             "scores": scores::view(chapter),
+            "risk": risk::view(chapter),
             "assertions": assertions::view(chapter),
         })
     });
     // A browser hashes the script after it has normalised the line ends.
     let script = include_str!("page.js").replace("\r\n", "\n");
+    let has_risk = page.chapters.iter().any(|chapter| !chapter.model.figures.is_empty());
     let context = json!({
         "format_version": FORMAT_VERSION,
         "release": env!("CARGO_PKG_VERSION"),
@@ -77,7 +81,8 @@ pub(super) fn render(page: &Page) -> Result<String, Error> {
         "profiles": profiles::view(&page.chapters),
         // Without `<`, no text can end the element that holds it.
         "data": outcomes::data(&page.chapters).to_string().replace('<', "\\u003c"),
-        "style": STYLE,
+        "has_risk": has_risk,
+        "style": ([STYLE, if has_risk { include_str!("style/risk.css") } else { "" }].concat()),
         "script_hash": BASE64_STANDARD.encode(Sha256::digest(&script)),
         "script": script,
     });

@@ -18,6 +18,9 @@ const MARKER_RADIUS: f64 = 7.0;
 const LABEL_RADIUS: f64 = 10.0;
 const DIRECTIONS: u32 = 24;
 const RINGS: u32 = 20;
+const MOST_STEPS: f64 = 5.0;
+const MOST_POWERS: f64 = 7.0;
+const ROUNDING: f64 = 1e-6;
 
 pub(super) struct Plot {
     pub(super) frame: Frame,
@@ -62,6 +65,16 @@ struct Axis {
     step: f64,
     /// Where those ends are drawn.
     ends: (f64, f64),
+    scale: Scale,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scale {
+    Linear,
+    /// The values are logarithms.
+    Powers,
+    /// The same, and the first tick stands for 0.
+    PowersAndZero,
 }
 
 impl Plot {
@@ -69,6 +82,17 @@ impl Plot {
     pub(super) fn new(points: &[(f64, f64)]) -> Self {
         let x = Axis::new(points.iter().map(|point| point.0), 1.0, (LEFT + INSET, RIGHT - INSET));
         let y = Axis::new(points.iter().map(|point| point.1), f64::INFINITY, (BOTTOM - INSET, TOP + INSET));
+        Self::on_axes(points, x, y)
+    }
+
+    /// Each point is the logarithms of two probabilities.
+    pub(super) fn logarithmic(points: &[(f64, f64)]) -> Self {
+        let x = Axis::of_powers(points.iter().map(|point| point.0), (LEFT + INSET, RIGHT - INSET));
+        let y = Axis::of_powers(points.iter().map(|point| point.1), (BOTTOM - INSET, TOP + INSET));
+        Self::on_axes(points, x, y)
+    }
+
+    fn on_axes(points: &[(f64, f64)], x: Axis, y: Axis) -> Self {
         let places: Vec<_> = points.iter().map(|point| Point::new(x.place(point.0), y.place(point.1))).collect();
         let mut markers = Vec::new();
         for &at in &places {
@@ -132,29 +156,54 @@ impl Point {
 impl Axis {
     /// Covers the values in a few round steps, and stays within 0 and `most`.
     fn new(values: impl Iterator<Item = f64> + Clone, most: f64, ends: (f64, f64)) -> Self {
-        const MOST_STEPS: f64 = 5.0;
-        const ROUNDING: f64 = 1e-6;
         let low = values.clone().reduce(f64::min).unwrap_or(0.0);
         let high = values.fold(low, f64::max);
         // Close values are spread out, but no further than the key's three decimals can follow.
         let least_span = if high - low < ROUNDING { 1.0 } else { 0.005 };
         let low = low.min(most - least_span);
         let high = high.max(low + least_span);
-        let rough = (high - low) / MOST_STEPS;
+        Self::between(low, high, (high - low) / MOST_STEPS, ends)
+    }
+
+    /// Covers the logarithms of some probabilities in whole powers of ten.
+    fn of_powers(values: impl Iterator<Item = f64> + Clone, ends: (f64, f64)) -> Self {
+        let finite = values.clone().filter(|value| value.is_finite());
+        let high = (finite.clone().reduce(f64::max).unwrap_or(0.0) - ROUNDING).ceil();
+        let low = finite.fold(high - 1.0, f64::min);
+        let axis = Self::between(low, high, ((high - low) / MOST_POWERS).max(1.0), ends);
+        match values.into_iter().all(f64::is_finite) {
+            true => Self { scale: Scale::Powers, ..axis },
+            false => Self { scale: Scale::PowersAndZero, first: axis.first - 1, ..axis },
+        }
+    }
+
+    /// In round steps of at least `rough`.
+    fn between(low: f64, high: f64, rough: f64, ends: (f64, f64)) -> Self {
         let unit = 10f64.powf(rough.log10().floor());
         let step = unit * [1.0, 2.0, 5.0].into_iter().find(|times| unit * times >= rough - ROUNDING).unwrap_or(10.0);
-        Self { first: (low / step + ROUNDING).floor() as i64, last: (high / step - ROUNDING).ceil() as i64, step, ends }
+        let (first, last) = ((low / step + ROUNDING).floor() as i64, (high / step - ROUNDING).ceil() as i64);
+        Self { first, last, step, ends, scale: Scale::Linear }
     }
 
     fn place(&self, value: f64) -> f64 {
-        let share = (value / self.step - self.first as f64) / (self.last - self.first) as f64;
+        let steps = if value.is_finite() { value / self.step - self.first as f64 } else { 0.0 };
+        let share = steps / (self.last - self.first) as f64;
         self.ends.0 + share * (self.ends.1 - self.ends.0)
     }
 
     fn ticks(&self) -> Vec<Tick> {
         let decimals = [1.0, 0.1, 0.01].iter().filter(|&&unit| self.step < unit * 0.9).count();
-        let values = (self.first..=self.last).map(|steps| steps as f64 * self.step);
-        values.map(|value| Tick { at: tenths(self.place(value)), text: format!("{value:.decimals$}") }).collect()
+        let tick = |steps: i64| {
+            let value = steps as f64 * self.step;
+            let text = match self.scale {
+                Scale::Linear => format!("{value:.decimals$}"),
+                Scale::PowersAndZero if steps == self.first => "0".to_owned(),
+                _ if value >= -3.0 => format!("{:.*}", -value as usize, 10f64.powf(value)),
+                _ => format!("1e{value:.0}"),
+            };
+            Tick { at: tenths(self.place(value)), text }
+        };
+        (self.first..=self.last).map(tick).collect()
     }
 }
 
@@ -180,6 +229,9 @@ mod tests {
         let frame = Plot::new(&[(0.05, 0.0), (0.75, 38.0)]).frame;
         assert_eq!(texts(&frame.x_ticks), "0.0 0.2 0.4 0.6 0.8");
         assert_eq!(texts(&frame.y_ticks), "0 10 20 30 40");
+        let frame = Plot::logarithmic(&[(-0.5, f64::NEG_INFINITY), (-4.2, -30.0), (-1.0, -2.0)]).frame;
+        assert_eq!(texts(&frame.x_ticks), "1e-5 1e-4 0.001 0.01 0.1 1");
+        assert_eq!(texts(&frame.y_ticks), "0 1e-30 1e-25 1e-20 1e-15 1e-10 1e-5 1");
     }
 
     proptest! {

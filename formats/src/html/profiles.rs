@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::chapter::Chapter;
 use super::plot::Plot;
-use super::words::{doc, grouped_by_key};
+use super::words::{doc, grouped_by_key, letter};
 use crate::profile::{Band, Summary, rounded};
 
 /// Sums of the same weights in another order differ by less.
@@ -77,10 +77,4 @@ fn segment(band: Band, count: usize, is_marked: bool) -> Json {
         Band::Undecided => ("size-undecided".to_owned(), "?".to_owned()),
     };
     json!({"style": style, "mark": if is_marked { &mark } else { "" }, "count": count, "meaning": band.meaning()})
-}
-
-/// `A` to `Z`, then `AA`. Digits would be taken for sizes.
-fn letter(position: usize) -> String {
-    let last = char::from(b'A' + (position % 26) as u8);
-    if position < 26 { last.to_string() } else { format!("{}{last}", letter(position / 26 - 1)) }
 }

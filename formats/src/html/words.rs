@@ -26,3 +26,9 @@ pub(super) fn grouped_by_key<K: PartialEq, T>(items: impl IntoIterator<Item = (K
     }
     groups
 }
+
+/// `A` to `Z`, then `AA`. Digits would be taken for sizes.
+pub(super) fn letter(position: usize) -> String {
+    let last = char::from(b'A' + (position % 26) as u8);
+    if position < 26 { last.to_string() } else { format!("{}{last}", letter(position / 26 - 1)) }
+}

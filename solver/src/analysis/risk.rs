@@ -28,6 +28,8 @@ pub struct Risk {
     /// That in some admissible state those who remain are not.
     pub loss: Option<Likelihood>,
     pub stopped: Option<Stopped>,
+    /// From [`RiskSearch::answer_in_part`]: who lacks a figure, for each part that is `None` for that reason.
+    pub missing: Vec<String>,
 }
 
 /// The first minimal coalition by cost, then by size and then by members.
@@ -160,8 +162,20 @@ impl RiskSearch {
         Ok(risk)
     }
 
+    /// Like [`Self::answer`], but a missing figure spoils only its own part.
+    pub fn answer_in_part(&self) -> Result<Risk, Error> {
+        let mut risk = Risk::default();
+        for kind in FigureKind::ALL {
+            match self.add(kind, &mut risk) {
+                Err(Error::Invalid(errors)) => risk.missing.extend(errors.into_iter().map(|error| error.message)),
+                added => added?,
+            }
+        }
+        Ok(risk)
+    }
+
     /// Adds to `risk` the part for one kind of figure, if the model has that kind.
-    pub fn add(&self, kind: FigureKind, risk: &mut Risk) -> Result<(), Error> {
+    fn add(&self, kind: FigureKind, risk: &mut Risk) -> Result<(), Error> {
         let search = if kind == FigureKind::Absence { &self.losses } else { &self.attacks };
         let Some(search) = search.as_ref().filter(|_| self.instance.model().figures.has(kind)) else { return Ok(()) };
         let added = match kind {

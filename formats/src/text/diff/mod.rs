@@ -1,6 +1,8 @@
 //! Changes in authority as text.
 
 mod claims;
+mod figures;
+mod list;
 mod measures;
 mod tally;
 
@@ -17,6 +19,7 @@ use super::{Paint, circumstances};
 use crate::sets::condition;
 use crate::table::{Align, column_width, pad};
 use claims::why;
+use list::listed;
 use tally::Tally;
 
 /// The column of changes, with the gap after it.
@@ -177,7 +180,7 @@ impl<'a> Changes<'a> {
         if lines.is_empty() {
             lines = self.paint.good("no change in who can do what") + "\n";
         }
-        self.opening() + &lines
+        self.opening() + &figures::lines(self.models) + &lines
     }
 
     /// Names the configuration above its first difference.
@@ -229,9 +232,4 @@ fn coalition(model: &Model, members: &[ActorId]) -> String {
         return "(needs nobody)".to_owned();
     }
     listed(members.iter().map(|&actor| actor_label(model, actor)), MOST_NAMES)
-}
-
-fn listed(names: impl ExactSizeIterator<Item = String>, most: usize) -> String {
-    let rest = (names.len() > most).then(|| format!("and {} more", grouped(names.len() - most)));
-    names.take(most).chain(rest).collect::<Vec<_>>().join(", ")
 }

@@ -8,6 +8,7 @@ mod claims;
 mod comparison;
 mod conditions;
 mod difference;
+mod figures;
 mod finder;
 mod joint;
 mod listing;
@@ -26,6 +27,7 @@ use authlens_grammar::{Diagnostic, Model};
 
 pub use claims::{ClaimChange, ClaimDifference, compare_claims};
 pub use difference::{Amount, Change, Difference, Sample, Samples};
+pub use figures::{FigureChange, changed_figures};
 pub use matching::{is_reweighted, unshared_variables};
 pub use pair::{Pair, Side, by_name};
 pub use rename::Renames;
