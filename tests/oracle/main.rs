@@ -31,6 +31,7 @@ mod risk;
 mod runs;
 mod scenarios;
 mod sets;
+mod sizes;
 mod tables;
 mod variety;
 mod warnings;
