@@ -29,6 +29,8 @@ struct View<'c> {
     setting: bool,
     /// Those who count as acting.
     acting: Set,
+    /// The same for the other side of a veto. `None` where those outside the coalition have dropped out.
+    opposing: Option<Set>,
     locals: Vec<Set>,
 }
 
@@ -55,6 +57,7 @@ struct Generator {
     locals: usize,
     choices_left: usize,
     may_call: bool,
+    may_veto: bool,
 }
 
 impl Generator {
@@ -101,6 +104,14 @@ impl Generator {
             10 if self.may_call => form(format!("step({})", set.text), move |view| {
                 (view.case.stage.read)(&View { locals: vec![(set.read)(view)], ..view.clone() })
             }),
+            14 if self.may_veto => {
+                self.may_veto = false;
+                let veto = self.requirement(depth - 1);
+                self.may_veto = true;
+                form(format!("unopposed {{ {} }}", veto.text), move |view| {
+                    !(veto.read)(&View { acting: view.opposing.unwrap_or(0), ..view.clone() })
+                })
+            }
             11..=13 if self.choices_left > 0 => self.some(set, depth),
             _ => join(self.requirement(depth - 1), "or", self.requirement(depth - 1), |a, b| a || b),
         }
@@ -141,10 +152,12 @@ impl Case {
         let mut random = Random::new(seed);
         let (has_b, least_a) = (random.chance(50), random.pick(&[1, 1, 2, 4]));
         let (b_is_role, controlled) = (has_b && random.chance(40), [random.chance(25), has_b && random.chance(40)]);
-        let mut it = Generator { random, has_b, locals: 1, choices_left: 1, may_call: false };
+        let mut it = Generator { random, has_b, locals: 1, choices_left: 1, may_call: false, may_veto: false };
         let stage = it.requirement(2);
         (it.locals, it.may_call, it.choices_left) = (0, true, if has_b { 1 } else { 2 });
-        let (goal, needed, set) = (it.requirement(3), it.requirement(1), it.set(1));
+        let (needed, set) = (it.requirement(1), it.set(1));
+        it.may_veto = true;
+        let goal = it.requirement(3);
         let claimed = join(set, "within", form("everyone", |view| view.case.everyone(view.sizes)), |a, b| a & b);
         let (a_comes_and_goes, dropouts) = (it.random.chance(15), it.random.between(0, 2) as u32);
         Case {
@@ -180,10 +193,13 @@ impl Case {
     }
 
     fn view(&self, setting: bool, sizes: Sizes, state: bool, coalition: Set) -> View<'_> {
-        let controlled = (0..2).filter(|&class| self.controlled[class] && coalition & BOSS != 0);
-        let acting = controlled.fold(coalition, |all, class| all | first(class, sizes[class]));
         let absent = if self.a_comes_and_goes && !state { first(0, 24) } else { 0 };
-        View { case: self, sizes, state, setting, acting: acting & !absent, locals: Vec::new() }
+        let acting = |members: Set| {
+            let controlled = (0..2).filter(|&class| self.controlled[class] && members & BOSS != 0);
+            controlled.fold(members, |all, class| all | first(class, sizes[class])) & !absent
+        };
+        let opposing = Some(acting(self.everyone(sizes) & !acting(coalition)));
+        View { case: self, sizes, state, setting, acting: acting(coalition), opposing, locals: Vec::new() }
     }
 
     /// Every size of one class, or the small ones of two and some large. The least come first.
@@ -215,7 +231,10 @@ impl Case {
             }
             "cannot_do" => set & !claimed == 0 && (self.goal.read)(&view),
             "can_do" => set == claimed && !(self.goal.read)(&view),
-            _ => (self.everyone(sizes) & !set).count_ones() <= self.dropouts && !(self.goal.read)(&view),
+            _ => {
+                (self.everyone(sizes) & !set).count_ones() <= self.dropouts
+                    && !(self.goal.read)(&View { opposing: None, ..view })
+            }
         }
     }
 
@@ -299,12 +318,13 @@ impl Case {
             analysis.fix(&FixOptions::default()).unwrap().fixes().len(),
             usize::from(!passes(false) && passes(true))
         );
-        let loses = |sizes, set, state| {
-            [false, true].map(|it| (self.goal.read)(&self.view(it, sizes, state, set))) == [true, false]
+        let differs = |sizes, set, state| {
+            [false, true].map(|it| (self.goal.read)(&self.view(it, sizes, state, set))).iter().filter(|&&it| it).count()
+                == 1
         };
-        let narrows = |sizes| self.coalitions(sizes).any(|set| loses(sizes, set, false) || loses(sizes, set, true));
+        let changes = |sizes| self.coalitions(sizes).any(|set| differs(sizes, set, false) || differs(sizes, set, true));
         let diff = analysis.diff(&analyze(&self.text(true)), &DiffOptions::default()).unwrap();
-        assert_eq!(!diff.changes().is_empty(), self.sizes().into_iter().any(narrows));
+        assert_eq!(!diff.changes().is_empty(), self.sizes().into_iter().any(changes));
     }
 }
 

@@ -19,8 +19,8 @@ pub struct StandIn {
     pub variable: VariableId,
     /// Those that it stands for are in the coalition. For the others, they are outside it.
     pub is_inside: bool,
-    /// `some` may choose it.
-    is_single: bool,
+    /// `some` may choose it. The later ones on its side exist only if it does.
+    pub is_single: bool,
 }
 
 /// A model whose questions are about all sizes, if each stand-in is kept on its side of the coalition.

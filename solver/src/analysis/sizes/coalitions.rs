@@ -9,11 +9,14 @@ use super::{Open, Sizes};
 use crate::analysis::explain::{Account, Detail};
 use crate::analysis::{Analysis, Kind, Query, Witness, Witnesses};
 use crate::budget::Meter;
-use crate::circuit::{Input, Node, Weight};
+use crate::circuit::{Circuit, Input, Node, Weight};
 use crate::compile::Cone;
 use crate::decide;
 use crate::error::Error;
 use crate::instance::ActorSet;
+
+/// With no more of a class than this, every count of them is tried.
+const FEW_MEMBERS: u64 = 4;
 
 /// What [`Witnesses`] on the stand-ins need to speak of the model itself.
 pub(in crate::analysis) struct OpenWitnesses(Arc<Counting>);
@@ -41,28 +44,28 @@ impl Analysis {
             Input::Member(actor) if all.contains(actor) => Some(inside.contains(actor)),
             _ => None,
         };
-        let (mut demands, mut interchangeable) = (vec![compiler.gates().assign(realised, side)], ActorSet::default());
+        let (realised, anchor) = (compiler.gates().assign(realised, side), counting.anchor(&mut compiler));
+        let (mut demands, mut interchangeable) = (vec![realised], ActorSet::default());
         for (class, open) in counting.model.open.iter().enumerate() {
-            let mut members = ActorSet::default();
-            if counting.of(class, Whose::All).any(|it| read.contains(it.actor)) {
-                let (unnamed, enough) = (counting.model.unnamed(open), counting.cutoffs[class].enough);
-                let filters = query.with.iter().chain([&query.without, &query.assumed]);
-                let singled_out = filters.filter(|set| !unnamed.difference(set).is_empty());
-                members = singled_out.fold(members, |all, set| all.union(&set.intersection(&unnamed)));
-                let others: ActorSet =
-                    unnamed.difference(&members).iter().take(enough.try_into().unwrap_or(usize::MAX)).collect();
-                if (others.len() as u64) < enough {
-                    return Err(too_large(&counting.model, open.class, enough));
-                }
-                (members, interchangeable) = (members.union(&others), interchangeable.union(&others));
+            let enough = counting.cutoffs[class].enough;
+            let tipping = match counting.of(class, Whose::Inside).any(|it| read.contains(it.actor)) {
+                false => Some(Vec::new()),
+                true if enough <= FEW_MEMBERS => None,
+                true => counting.tipping_counts(class, compiler.cone(&[realised, anchor], meter)?, meter)?,
+            };
+            let most = tipping.as_ref().map_or(enough, |counts| counts.iter().copied().max().unwrap_or(0));
+            let unnamed = counting.model.unnamed(open);
+            let filters = query.with.iter().chain([&query.without, &query.assumed]);
+            let singled_out = filters.filter(|set| !unnamed.difference(set).is_empty());
+            let singled_out = singled_out.fold(ActorSet::default(), |all, set| all.union(&set.intersection(&unnamed)));
+            let others = unnamed.difference(&singled_out);
+            let others: ActorSet = others.iter().take(most.try_into().unwrap_or(usize::MAX)).collect();
+            if (others.len() as u64) < most {
+                return Err(too_large(&counting.model, open.class, most));
             }
-            // The stand-ins inside the coalition stand for no more than it has.
-            meter.tick(members.len())?;
-            let circuit = compiler.gates();
-            let mut counted = terms(circuit, counting.of(class, Whose::Inside), false);
-            let need: Weight = counted.iter().map(|term| term.1).sum();
-            counted.extend(members.iter().map(|actor| (circuit.member(actor), 1)));
-            demands.push(circuit.threshold(need, counted));
+            interchangeable = interchangeable.union(&others);
+            meter.tick(others.len())?;
+            demands.push(counting.fits(class, compiler.gates(), &singled_out.union(&others), tipping));
         }
         let root = compiler.gates().and(demands);
         Ok((compiler.cone(&[root], meter)?, interchangeable))
@@ -114,6 +117,27 @@ impl Analysis {
 }
 
 impl Counting {
+    /// The node that holds if the stand-ins inside the coalition stand for no more of the class than it has of
+    /// `members`. Only the `tipping` counts need be told from those below them.
+    fn fits(
+        &self,
+        class: usize,
+        circuit: &mut Circuit<ActorId>,
+        members: &ActorSet,
+        tipping: Option<Vec<u64>>,
+    ) -> Node {
+        let members: Vec<(Node, Weight)> = members.iter().map(|actor| (circuit.member(actor), 1)).collect();
+        let absent = terms(circuit, self.of(class, Whose::Inside), false);
+        let all: Weight = absent.iter().map(|term| term.1).sum();
+        let Some(tipping) = tipping else { return circuit.threshold(all, [absent, members].concat()) };
+        let has = |count: Weight| {
+            let both = [circuit.threshold(all - count, absent.clone()), circuit.threshold(count, members.clone())];
+            circuit.and(both)
+        };
+        let ways: Vec<Node> = tipping.into_iter().chain([0]).map(Weight::from).map(has).collect();
+        circuit.or(ways)
+    }
+
     /// The least sizes at which all the members exist. A whole class is as large as it happens to be.
     fn sizes_to_hold(&self, coalition: &ActorSet) -> Sizes {
         let size = |class| {

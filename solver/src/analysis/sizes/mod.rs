@@ -6,6 +6,7 @@
 mod claims;
 mod coalitions;
 mod counting;
+mod tipping;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
