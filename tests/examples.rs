@@ -238,3 +238,14 @@ fn ageing_wallet() {
         json!([["0", [["owner", "cosigner"]]], ["90", [["owner"]]], ["365", [["owner"], ["heir[1]"], ["heir[2]"]]]]);
     assert_eq!(json!(bands), expected);
 }
+
+#[test]
+fn many_children() {
+    let example = "many-children";
+    assert_eq!(
+        verdicts(example),
+        json!({"sandboxed": "holds holds", "confined": "holds holds", "overseen": "fails fails"})
+    );
+    assert_eq!(coalitions(example, "model_reviews", "leave_sandbox"), "guardian child[1]");
+    assert_eq!(coalitions(example, "manual", "merge"), "user child[1] | child[1] child[2] child[3]");
+}

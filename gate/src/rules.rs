@@ -49,6 +49,7 @@ impl Rules {
         let scenario = Scenario { config, overrides: Vec::new() };
         let analysis = Validated::new(model, &budget)
             .and_then(|mut valid| valid.analyze(&scenario, budget))
+            .and_then(|analysis| analysis.require_sizes("a gate").map(|()| analysis))
             .and_then(|analysis| require_own_assertions(&analysis).map(|()| analysis));
         Ok(Rules {
             analysis: analysis.map_err(|error| match error {

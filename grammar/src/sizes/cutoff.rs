@@ -19,6 +19,8 @@ const MOST_CHOSEN: u32 = 32;
 pub struct Cutoff {
     /// How many unnamed members `some` can have chosen at once.
     pub chosen: u32,
+    /// Whether it can choose one who is outside the coalition, through a control or in a veto.
+    pub(super) acts_outside: bool,
     /// More unnamed members than this, inside a coalition or outside it, change nothing.
     pub enough: u64,
     /// The size of the class at which that is so on both sides.
@@ -122,8 +124,9 @@ impl<'m> Flow<'m> {
         roots.extend(model.classes.items().iter().filter_map(|class| class.when));
         roots.extend(model.routes.items().iter().flat_map(|route| route.when.into_iter().chain([route.body])));
         roots.extend(model.outcomes.items().iter().filter_map(|outcome| outcome.body));
+        let mut acts_outside = model.has_runs_or_vetoes;
         for control in model.controls.items() {
-            self.set(control.over, &mut Vec::new())?;
+            acts_outside |= self.set(control.over, &mut Vec::new())? != Holds::No;
             roots.push(control.by);
         }
         for assertion in model.assertions.items() {
@@ -141,7 +144,12 @@ impl<'m> Flow<'m> {
         }
         let (least, named) = (model.classes[self.open.class].actors.len() as u64, self.open.named.len() as u64);
         let enough = (self.counted + u64::from(self.chosen)).max(least - named);
-        Ok(Cutoff { chosen: self.chosen, enough, size: named + if self.is_role { enough } else { 2 * enough } })
+        Ok(Cutoff {
+            chosen: self.chosen,
+            acts_outside,
+            enough,
+            size: named + if self.is_role { enough } else { 2 * enough },
+        })
     }
 
     fn exprs(&mut self, exprs: impl IntoIterator<Item = ExprId>, locals: &mut Vec<Known>) -> Found {

@@ -46,23 +46,27 @@ impl Model {
     /// The unnamed members on each side of the coalition are counted in binary, after as many single ones as `some`
     /// can choose. The cost so follows the logarithm of the cut-off.
     pub fn with_stand_ins(&self, cutoffs: &Cutoffs) -> StandIns {
-        let shape = |open: &OpenClass, cutoff: &Cutoff| {
-            let doublings = (cutoff.enough - u64::from(cutoff.chosen)).ilog2() + 1;
-            let singles = (0..cutoff.chosen).map(|_| (1, true));
-            let side: Vec<(u64, bool)> = singles.chain((0..doublings).map(|bit| (1 << bit, false))).collect();
-            (side, if self.classes[open.class].is_role { &[false][..] } else { &[true, false] })
+        let side = |cutoff: &Cutoff, is_inside: bool| {
+            let singles = if is_inside || cutoff.acts_outside { cutoff.chosen } else { 0 };
+            let doublings = (0..=(cutoff.enough - u64::from(singles)).ilog2()).map(|bit| (1 << bit, false));
+            (is_inside, (0..singles).map(|_| (1, true)).chain(doublings).collect::<Vec<(u64, bool)>>())
         };
-        let shapes: Vec<_> = self.open.iter().zip(&cutoffs.classes).map(|(open, cutoff)| shape(open, cutoff)).collect();
-        let size = |(open, (side, sides)): (&OpenClass, &(Vec<_>, &[_]))| {
-            (open.named.len() + side.len() * sides.len()).max(self.classes[open.class].actors.len()) as u32
+        let sides = |(open, cutoff): (&OpenClass, &Cutoff)| {
+            let inside = (!self.classes[open.class].is_role).then(|| side(cutoff, true));
+            inside.into_iter().chain([side(cutoff, false)]).collect::<Vec<_>>()
+        };
+        let shapes: Vec<_> = self.open.iter().zip(&cutoffs.classes).map(sides).collect();
+        let size = |(open, sides): (&OpenClass, &Vec<(_, Vec<_>)>)| {
+            let stand_ins: usize = sides.iter().map(|side| side.1.len()).sum();
+            (open.named.len() + stand_ins).max(self.classes[open.class].actors.len()) as u32
         };
         let mut model = self.at_sizes(&self.open.iter().zip(&shapes).map(size).collect::<Vec<_>>());
         let mut replacements = Vec::new();
-        for (open, (side, sides)) in self.open.iter().zip(&shapes) {
+        for (open, sides) in self.open.iter().zip(&shapes) {
             let (class, replaced) = (&self.classes[open.class], self.unnamed(open));
             let mut writer = Writer { model: &mut model, span: class.name.span };
             let (mut actors, mut stand_ins) = (replaced.iter(), Vec::new());
-            for &is_inside in *sides {
+            for &(is_inside, ref side) in sides {
                 let mut last_single = None;
                 for (&(weight, is_single), actor) in side.iter().zip(&mut actors) {
                     let variable = writer.state(&class.name, Type::Bool);

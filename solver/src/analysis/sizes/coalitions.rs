@@ -9,13 +9,13 @@ use super::{Open, Sizes};
 use crate::analysis::explain::{Account, Detail};
 use crate::analysis::{Analysis, Kind, Query, Witness, Witnesses};
 use crate::budget::Meter;
-use crate::circuit::{Circuit, Input, Node, Weight};
+use crate::circuit::{Input, Node, Position, Weight};
 use crate::compile::Cone;
 use crate::decide;
-use crate::error::Error;
+use crate::error::{Error, Halt};
 use crate::instance::ActorSet;
 
-/// With no more of a class than this, every count of them is tried.
+/// With no more of a class than this, its count is left to the engines.
 const FEW_MEMBERS: u64 = 4;
 
 /// What [`Witnesses`] on the stand-ins need to speak of the model itself.
@@ -45,15 +45,19 @@ impl Analysis {
             _ => None,
         };
         let (realised, anchor) = (compiler.gates().assign(realised, side), counting.anchor(&mut compiler));
-        let (mut demands, mut interchangeable) = (vec![realised], ActorSet::default());
+        let is_read = |class: usize| counting.of(class, Whose::Inside).any(|it| read.contains(it.actor));
+        let large: Vec<usize> = (0..counting.classes.len())
+            .filter(|&class| is_read(class) && counting.cutoffs[class].enough > FEW_MEMBERS)
+            .collect();
+        let tipping = counting.tipping_counts(&large, compiler.cone(&[realised, anchor], meter)?, meter)?;
+
+        let (mut members, mut interchangeable) = (Vec::new(), ActorSet::default());
         for (class, open) in counting.model.open.iter().enumerate() {
-            let enough = counting.cutoffs[class].enough;
-            let tipping = match counting.of(class, Whose::Inside).any(|it| read.contains(it.actor)) {
-                false => Some(Vec::new()),
-                true if enough <= FEW_MEMBERS => None,
-                true => counting.tipping_counts(class, compiler.cone(&[realised, anchor], meter)?, meter)?,
+            let most = match large.binary_search(&class) {
+                Ok(at) => tipping.iter().map(|counts| counts[at]).max().unwrap_or(0),
+                Err(_) if is_read(class) => counting.cutoffs[class].enough,
+                Err(_) => 0,
             };
-            let most = tipping.as_ref().map_or(enough, |counts| counts.iter().copied().max().unwrap_or(0));
             let unnamed = counting.model.unnamed(open);
             let filters = query.with.iter().chain([&query.without, &query.assumed]);
             let singled_out = filters.filter(|set| !unnamed.difference(set).is_empty());
@@ -64,11 +68,14 @@ impl Analysis {
                 return Err(too_large(&counting.model, open.class, most));
             }
             interchangeable = interchangeable.union(&others);
-            meter.tick(others.len())?;
-            demands.push(counting.fits(class, compiler.gates(), &singled_out.union(&others), tipping));
+            members.push(singled_out.union(&others));
         }
-        let root = compiler.gates().and(demands);
-        Ok((compiler.cone(&[root], meter)?, interchangeable))
+        let circuit = compiler.gates();
+        let each: Vec<Node> = members.iter().flat_map(ActorSet::iter).map(|actor| circuit.member(actor)).collect();
+        let anyone = circuit.or(each);
+        let mut cone = compiler.cone(&[realised, anchor, anyone], meter)?;
+        let root = counting.enough_of(&mut cone, &members, (&large, &tipping), meter)?;
+        Ok((Cone { roots: vec![root], admissible: Node::TRUE, ..cone }, interchangeable))
     }
 
     pub(in crate::analysis) fn open_witnesses(
@@ -117,25 +124,38 @@ impl Analysis {
 }
 
 impl Counting {
-    /// The node that holds if the stand-ins inside the coalition stand for no more of the class than it has of
-    /// `members`. Only the `tipping` counts need be told from those below them.
-    fn fits(
+    /// The node that holds if the cone's first root does in an admissible state, whose stand-ins inside the coalition
+    /// stand for no more than it has of each class's `members`. For the `large` classes, only the `tipping` counts are tried.
+    fn enough_of(
         &self,
-        class: usize,
-        circuit: &mut Circuit<ActorId>,
-        members: &ActorSet,
-        tipping: Option<Vec<u64>>,
-    ) -> Node {
-        let members: Vec<(Node, Weight)> = members.iter().map(|actor| (circuit.member(actor), 1)).collect();
-        let absent = terms(circuit, self.of(class, Whose::Inside), false);
-        let all: Weight = absent.iter().map(|term| term.1).sum();
-        let Some(tipping) = tipping else { return circuit.threshold(all, [absent, members].concat()) };
-        let has = |count: Weight| {
-            let both = [circuit.threshold(all - count, absent.clone()), circuit.threshold(count, members.clone())];
-            circuit.and(both)
-        };
-        let ways: Vec<Node> = tipping.into_iter().chain([0]).map(Weight::from).map(has).collect();
-        circuit.or(ways)
+        cone: &mut Cone,
+        members: &[ActorSet],
+        (large, tipping): (&[usize], &[Vec<u64>]),
+        meter: &mut Meter,
+    ) -> Result<Node, Halt> {
+        let Cone { circuit, roots, admissible, members: actors } = cone;
+        let mut counted = vec![Vec::new(); members.len()];
+        for (position, &actor) in actors.iter().enumerate() {
+            let class = members.iter().position(|set| set.contains(actor));
+            class.into_iter().for_each(|class| counted[class].push((circuit.member(Position::new(position)), 1)));
+        }
+        let mut demands = vec![roots[0], *admissible];
+        for class in (0..members.len()).filter(|class| !large.contains(class)) {
+            let absent = terms(circuit, self.of(class, Whose::Inside), false);
+            let all: Weight = absent.iter().map(|term| term.1).sum();
+            demands.push(circuit.threshold(all, [&absent[..], &counted[class]].concat()));
+        }
+        let (holds, mut ways) = (circuit.and(demands), Vec::new());
+        for counts in tipping {
+            let (mut way, mut demands) = (holds, Vec::new());
+            for (&class, &count) in large.iter().zip(counts) {
+                meter.tick(counted[class].len())?;
+                way = self.with_count(circuit, way, class, count);
+                demands.push(circuit.threshold(count.into(), counted[class].clone()));
+            }
+            ways.push(circuit.and(demands.into_iter().chain([way])));
+        }
+        Ok(circuit.or(ways))
     }
 
     /// The least sizes at which all the members exist. A whole class is as large as it happens to be.
