@@ -197,10 +197,21 @@ def compare_reviews(program: Program) -> None:
         print_row(name, milliseconds(small), milliseconds(large), f"{large.mebibytes:.0f}", f"{large.seconds / small.seconds:.1f}")
 
 
+def compare_counts(program: Program) -> None:
+    print_head("Class", "Command", "3, ms", "1,000,000, ms", "Ratio")
+    for kind, control in (("role", "control helper by agent"), ("principal", "")):
+        for count in (3, 1_000_000):
+            model = f"principal agent, human {kind} helper[1..] {control} outcome x = human or {count} of helper assert a: x needs human"
+            (program.folder / f"{count}.auth").write_text(model)
+        for command in ("prove", "coalitions"):
+            small, large = (program.finish([command, f"{count}.auth"]) for count in (3, 1_000_000))
+            print_row(kind, f"`{command}`", milliseconds(small), milliseconds(large), f"{large.seconds / small.seconds:.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Look for inputs on which authlens is slow.")
     parser.add_argument("binary", type=Path)
-    parser.add_argument("part", choices=["engines", "shapes", "growth", "hypergraphs", "review"])
+    parser.add_argument("part", choices=["engines", "shapes", "growth", "hypergraphs", "review", "sizes"])
     parser.add_argument("--aralia", type=Path, help="the folder of Aralia fault trees")
     parser.add_argument("--baseline", type=Path, help="another build, to run the shapes beside")
     parser.add_argument("--seconds", type=float, default=SECONDS_PER_JOB, help="how long an engine is given for a job")
@@ -213,6 +224,8 @@ def main() -> None:
             compare_shapes(program, Program(args.baseline.resolve(), program.folder) if args.baseline else None)
         elif args.part == "growth":
             compare_sizes(program)
+        elif args.part == "sizes":
+            compare_counts(program)
         elif args.part == "review":
             compare_reviews(program)
         else:

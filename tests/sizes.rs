@@ -102,6 +102,7 @@ fn what_has_no_answer_for_all_sizes_asks_for_them() {
     }
     assert_eq!(first("prove", &format!("{HELPERS} outcome own(p in everyone) = p"), &[], 1)["verdict"], "fails");
     assert_eq!(first("prove", HELPERS, &["--size", "helper=2"], 0)["verdict"], "holds");
+    assert_eq!(refusal("prove", HELPERS, &["--size", "helper=0"]), "invalid-size");
     assert_eq!(refusal("prove", HELPERS, &["--size", "boss=2"]), "unknown-class");
     assert_eq!(refusal("prove", HELPERS, &["--size", "helper=2000000"]), "too-many-principals");
 }

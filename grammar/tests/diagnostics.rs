@@ -232,6 +232,8 @@ fn every_code_has_a_snapshot_and_a_row_in_the_manual() {
     assert!(found.contains("unknown-name"));
     // Only an analysis reads a bare cell, so the command's tests pin this one.
     assert!(found.remove("bare-set"));
+    // These are about `--size`, so the command's tests pin them.
+    assert!(found.remove("size-needed") && found.remove("invalid-size"));
     // Only an analysis knows who matters.
     assert!(found.remove("missing-figure"));
     for code in found {

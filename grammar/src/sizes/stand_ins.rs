@@ -105,6 +105,12 @@ impl Model {
         rewrite(&mut model, cutoffs, &replacements);
         model
     }
+
+    /// Whether [`Self::with_sizes_as_states`] gave the actor's class a variable.
+    pub fn has_size_as_state(&self, actor: ActorId) -> bool {
+        let class = &self.classes[self.class_of(actor)];
+        class.least.is_some() && self.variables.items().iter().any(|variable| variable.name.span == class.name.span)
+    }
 }
 
 fn rewrite(model: &mut Model, cutoffs: &Cutoffs, replacements: &[Replacement]) {

@@ -42,7 +42,7 @@ pub fn smallest_sets(sides: &Scenarios, differences: &[Difference]) -> Result<Ve
             Some(Err(Error::Stopped(_))) | None => continue,
             Some(Err(error)) => return Err(error.clone()),
         };
-        let budget = &analysis.budget;
+        let (budget, model) = (&analysis.budget, analysis.model());
         let mut cones = Cones { analysis, side, variations: HashMap::new() };
         let jobs = jobs.map(|(at, outcome, amounts)| (at, cones.of(outcome, amounts)));
         let solve = |(at, cone): (usize, Result<Cone, Halt>)| {
@@ -50,7 +50,9 @@ pub fn smallest_sets(sides: &Scenarios, differences: &[Difference]) -> Result<Ve
                 let found = cone.clone().and_then(|cone| smallest(cone, quantifier, budget));
                 found.unwrap_or_else(|halt| Smallest::Unknown(Some(halt.expect_stopped())))
             });
-            (at, SmallestSets { coalition, blocker })
+            // Such a blocker is of the sizes up to the cut-off, and a larger class outgrows it.
+            let is_outgrown = matches!(&blocker, Smallest::Set(set) if set.iter().any(|&it| model.has_size_as_state(it)));
+            (at, SmallestSets { coalition, blocker: if is_outgrown { Smallest::Unknown(None) } else { blocker } })
         };
         in_order(budget, jobs, solve, |(at, sets)| {
             found[at][side] = Some(sets);
