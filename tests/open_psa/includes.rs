@@ -105,7 +105,7 @@ fn an_include_stays_inside_the_including_files_folder() {
         folder = folder.with("model/top.xml", &top(&include(href, "")));
         assert_eq!(folder.refusal("model/top.xml"), "include-outside", "{href}");
     }
-    let piped = run(&["import", "--from", "open-psa", "-"], &top(&include("Cargo.toml", ""))).exits(2);
+    let piped = run(&["import", "--from", "open-psa", "-"], top(&include("Cargo.toml", ""))).exits(2);
     assert!(piped.stderr.contains("is in no folder"), "{}", piped.stderr);
 }
 

@@ -49,7 +49,7 @@ fn the_cheapest_and_likeliest_sets_come_first() {
             let filter = if random.chance(40) { Filter::random(random, model) } else { Filter::default() };
             let mut flags = filter.flags(model);
             flags.push(format!("--by={}", if by_cost { "cost" } else { "chance" }));
-            flags.push(format!("--engine={}", random.pick(&ENGINES)));
+            flags.push(format!("--engine={}", random.pick(ENGINES)));
             flags.push(if limit == usize::MAX { "--all".to_owned() } else { format!("--limit={limit}") });
             let flags: Vec<_> = command[1..].iter().copied().chain(flags.iter().map(String::as_str)).collect();
             let document = case.run_on(&text, command[0], &flags).exits(0).json();

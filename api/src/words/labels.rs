@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use authlens_grammar::model::ActorId;
 use authlens_grammar::{Model, printable, quote_name};
+use authlens_solver::Band;
 
 /// A name among other words: printable, and in backticks unless it is clearly one word.
 /// It starts with a letter, a digit, `_` or a backtick, so no spreadsheet takes it for a formula.
@@ -20,6 +21,14 @@ pub fn actor_label(model: &Model, actor: ActorId) -> String {
     if class.indexed { format!("{name}[{}]", actor.0 - class.actors.start + 1) } else { name.into_owned() }
 }
 
+/// `age <= 143`, or `any age`.
+pub fn band_label(model: &Model, band: &Band) -> String {
+    match band.condition(model) {
+        Some(condition) => printable(&condition).into_owned(),
+        None => format!("any {}", label(&model.variables[band.variable].name.text)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -32,13 +41,5 @@ mod tests {
         for name in ["a, b", "a b", "=1+1", "-x", "@here", "t[1]"] {
             assert_eq!(label(name), format!("`{name}`"));
         }
-    }
-}
-
-/// `age <= 143`, or `any age`.
-pub fn band_label(model: &Model, band: &authlens_solver::Band) -> String {
-    match band.condition(model) {
-        Some(condition) => printable(&condition).into_owned(),
-        None => format!("any {}", label(&model.variables[band.variable].name.text)),
     }
 }

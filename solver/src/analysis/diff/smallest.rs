@@ -51,7 +51,8 @@ pub fn smallest_sets(sides: &Scenarios, differences: &[Difference]) -> Result<Ve
                 found.unwrap_or_else(|halt| Smallest::Unknown(Some(halt.expect_stopped())))
             });
             // Such a blocker is of the sizes up to the cut-off, and a larger class outgrows it.
-            let is_outgrown = matches!(&blocker, Smallest::Set(set) if set.iter().any(|&it| model.has_size_as_state(it)));
+            let is_outgrown =
+                matches!(&blocker, Smallest::Set(set) if set.iter().any(|&it| model.has_size_as_state(it)));
             (at, SmallestSets { coalition, blocker: if is_outgrown { Smallest::Unknown(None) } else { blocker } })
         };
         in_order(budget, jobs, solve, |(at, sets)| {
