@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::chapter::Chapter;
 use super::plot::Plot;
-use super::words::letter;
+use super::words;
 use crate::shares::{Share, events, ranked};
 use crate::text::members;
 use crate::text::risk::{cost_text, short};
@@ -41,6 +41,11 @@ pub(super) fn view(chapter: &Chapter) -> Option<Json> {
         "outcomes": outcomes.iter().map(|(id, configs)| outcome(model, *id, configs)).collect::<Vec<_>>(),
         "left_out": (left_out > 0).then(|| counted(left_out, "outcome")),
     }))
+}
+
+/// In lower case, since the first plot's letters stand for other groups of configurations.
+fn letter(position: usize) -> String {
+    words::letter(position).to_lowercase()
 }
 
 /// The logarithm of the highest probability. What is not known counts as certain.
