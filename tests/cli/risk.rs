@@ -65,6 +65,8 @@ fn large_classes_keep_their_digits() {
     let mirrored = "principal a[10_000], b[10_000], c outcome x = 10_001 of everyone
         chance a = 0.3 chance b = 0.7 chance c = 0.5";
     assert_nine_digits(&first(mirrored)["compromise"]["probability"], 0.5);
+    let weighted = "principal a[10_000], b[10_001] outcome x = 15_001 of [each a: 2, each b] chance everyone = 0.5";
+    assert_nine_digits(&first(weighted)["compromise"]["probability"], 0.5);
     let shared = "principal t[10_001], a, b outcome x = (5_001 of t and a) or (any t and b) chance everyone = 0.5";
     assert_nine_digits(&first(shared)["compromise"]["probability"], 0.625);
 }

@@ -148,3 +148,53 @@ fn classes_that_several_thresholds_count_are_right() {
         figures.check(&document["results"][0], &up.clone().or(&down), &up.blocking().or(&down.blocking()));
     }
 }
+
+/// The probability of each count, by Pascal's rule.
+fn counts(members: usize, chance: f64) -> Vec<f64> {
+    (0..members).fold(vec![1.0], |row, _| {
+        let pairs = row.iter().chain(&[0.0]).zip([0.0].iter().chain(&row));
+        pairs.map(|(same, fewer)| same * (1.0 - chance) + fewer * chance).collect()
+    })
+}
+
+#[test]
+fn thresholds_that_add_up_large_classes_are_right() {
+    const CLASSES: [(&str, usize, f64); 3] = [("a", 90, 0.4), ("b", 70, 0.25), ("c", 2, 0.5)];
+    for seed in seeds(12) {
+        let random = &mut Random::new(seed);
+        let votes = [(); 3].map(|()| (CLASSES.map(|_| random.pick(&[0, 1, 2, 3, 5])), random.between(1, 250)));
+        let [x, y, z] = votes.map(|([a, b, c], need)| format!("{need} of [each a: {a}, each b: {b}, each c: {c}]"));
+        let classes = CLASSES.map(|(name, size, chance)| format!("principal {name}[{size}] chance {name} = {chance}"));
+        let text = format!("{} outcome x = ({x} and {y}) or {z}", classes.join(" "));
+        println!("{text}");
+        let got = run(&["risk", "-", "--format=json"], &text).exits(0).json()["results"][0]["compromise"].take();
+
+        // With one member of a class fixed, or with none.
+        let expected = |fixed: Option<(usize, usize)>| {
+            let [a, b, c] = [0, 1, 2].map(|class| {
+                let own = fixed.filter(|fixed| fixed.0 == class).map(|fixed| fixed.1);
+                let row = counts(CLASSES[class].1 - usize::from(own.is_some()), CLASSES[class].2);
+                (own.unwrap_or(0)..).zip(row).collect::<Vec<_>>()
+            });
+            let mut sum = 0.0;
+            for ((a, b), c) in
+                a.iter().flat_map(|a| b.iter().map(move |b| (a, b))).flat_map(|ab| c.iter().map(move |c| (ab, c)))
+            {
+                let [x, y, z] =
+                    votes.map(|(weights, need)| weights[0] * a.0 + weights[1] * b.0 + weights[2] * c.0 >= need);
+                sum += if x && y || z { a.1 * b.1 * c.1 } else { 0.0 };
+            }
+            sum
+        };
+        let assert_close = |got: &Json, expected: f64| {
+            assert!((got.as_f64().unwrap() - expected).abs() <= 1e-11 * expected, "{got} is not {expected}");
+        };
+        assert_close(&got["probability"], expected(None));
+        for (class, (name, ..)) in CLASSES.iter().enumerate() {
+            for (side, joins) in [("without", 0), ("with", 1)] {
+                let member = got["principals"].get(format!("{name}[2]"));
+                assert_close(member.map_or(&got["probability"], |it| &it[side]), expected(Some((class, joins))));
+            }
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 pub(crate) mod bounded;
 mod core;
+pub(crate) mod counts;
 pub(crate) mod sat;
 pub(crate) mod search;
 pub(crate) mod zdd;

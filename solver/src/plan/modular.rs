@@ -7,7 +7,7 @@ use crate::circuit::{Circuit, Gate, Node};
 use crate::error::Halt;
 use crate::reduce::{Module, Modules, Quantifier, Quotient, simplify};
 
-const LARGE_CLASS: usize = 64;
+pub(super) const LARGE_CLASS: usize = 64;
 
 /// What a solved module is known by.
 pub(super) trait Solved: Copy + Eq {

@@ -17,6 +17,7 @@ pub(crate) use module::Module;
 pub(crate) use modules::Modules;
 pub(crate) use symmetry::{Quotient, Token};
 pub(crate) use terms::expand_votes;
+pub(crate) use twins::twins;
 
 /// What a set must achieve about the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use crate::circuit::{Circuit, Gate, Member, Node, Parents};
 
 /// Groups of two or more `candidates` that are read by the same gates with the same weights, each group in
 /// the candidates' order.
-pub(super) fn twins<M: Member>(
+pub(crate) fn twins<M: Member>(
     circuit: &Circuit<M>,
     parents: &Parents,
     candidates: impl Iterator<Item = Node>,
