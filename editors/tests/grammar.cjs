@@ -37,9 +37,15 @@ async function main() {
   assert.equal(kinds("for u in a within b"), "for:keyword u:variable in:keyword a:variable within:keyword b:variable");
   assert.equal(kinds("table, for, within"), "table:variable for:variable within:variable");
   assert.equal(kinds("var x: bool"), "var:storage x:variable bool:support");
-  assert.equal(kinds("routine action go then { g += a }"), "routine:storage action:storage go:entity then:keyword g:variable +=:keyword a:variable");
+  assert.equal(
+    kinds("routine action go then { g += a }"),
+    "routine:storage action:storage go:entity then:keyword g:variable +=:keyword a:variable",
+  );
   assert.equal(kinds("eventually { unopposed { a } }"), "eventually:keyword unopposed:keyword a:variable");
-  assert.equal(kinds("var, action, then, eventually"), "var:variable action:variable then:variable eventually:variable");
+  assert.equal(
+    kinds("var, action, then, eventually"),
+    "var:variable action:variable then:variable eventually:variable",
+  );
   assert.equal(kinds("cost cost = 2"), "cost:storage cost:variable =:keyword 2:constant");
   assert.equal(kinds("chance and absence == x"), "chance:variable and:keyword absence:variable ==:keyword x:variable");
   assert.equal(kinds("0..1_000 2.5"), "0:constant ..:keyword 1_000:constant 2.5:constant");

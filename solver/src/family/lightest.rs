@@ -43,6 +43,9 @@ impl<W: Additive> Key<W> {
 
 type Keyed<W> = (Key<W>, Rc<[u32]>);
 
+/// Members by weight, each with the key of the set of all up to it.
+type Pool<W> = Vec<(u32, Key<W>)>;
+
 /// Where a set comes from.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Source {
@@ -66,8 +69,7 @@ pub(crate) struct Lightest<'f, W> {
     weights: &'f [W],
     /// By family: the key of its first set, if it has one.
     firsts: Vec<Option<Key<W>>>,
-    /// Each pool's members by weight, each with the key of the set that ends with it.
-    pools: HashMap<(u32, u32), Vec<(u32, Key<W>)>>,
+    pools: HashMap<(u32, u32), Pool<W>>,
     rankings: HashMap<SetFamily, Ranking<W>>,
     reservation: Reservation,
 }
@@ -187,7 +189,7 @@ impl<'f, W: Additive> Lightest<'f, W> {
     }
 }
 
-fn by_weight<W: Additive>(members: &[u32], weights: &[W]) -> Vec<(u32, Key<W>)> {
+fn by_weight<W: Additive>(members: &[u32], weights: &[W]) -> Pool<W> {
     let mut members = members.to_vec();
     members.order_by_key(|&member| weights[member as usize]);
     let so_far = |key: &mut Key<W>, member| {

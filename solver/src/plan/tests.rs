@@ -10,6 +10,7 @@ use crate::engine::zdd::{Agenda, Attempt, Construction};
 use crate::engine::{bounded, sat};
 use crate::family::Cursor;
 use crate::random::Random;
+use crate::reduce::Quotient;
 
 const MEMBERS: u32 = 8;
 const STATES: u32 = 3;
