@@ -60,9 +60,9 @@ impl Model {
     /// A class's actors; for an open one, all that have a number.
     pub fn possible_actors(&self, class: ClassId) -> ActorSet {
         let actors = &self.classes[class].actors;
-        ActorSet::from_ranges(
-            [actors.start..self.open_class(class).map_or(actors.end, |open| actors.start + open.room)],
-        )
+        ActorSet::from_ranges(Some(
+            actors.start..self.open_class(class).map_or(actors.end, |open| actors.start + open.room),
+        ))
     }
 
     /// The instances of an open class that have a number and no name.
