@@ -10,6 +10,7 @@ use authlens_solver::explain::{self, Account, Finding};
 use crate::json::{self, Document};
 use crate::run::Run;
 use crate::sets::Coalition;
+use crate::words::origins::origin;
 use crate::words::steps::describe;
 
 /// What [`Analysis::explain`](crate::Analysis::explain) explains. By default, a smallest coalition.
@@ -64,6 +65,7 @@ pub struct Step {
     text: String,
     file: String,
     line: usize,
+    origin: Option<(String, usize)>,
 }
 
 impl Explanation {
@@ -83,7 +85,7 @@ impl Explanation {
             stopped_at: account.stop.as_ref().map(|step| Step::new(model, step, false)),
             steps: account.tree.steps.iter().map(|step| Step::new(model, step, account.tree.holds)).collect(),
             runs: Run::all(model, &account.tree.runs),
-            json: Document::listing("results").with_results([result], stopped),
+            json: Document::listing("results").with_assumptions(model).with_results([result], stopped),
         }
     }
 
@@ -130,6 +132,7 @@ impl Step {
             text: describe(model, step, holds),
             file: model.sources.name(step.span.file).to_owned(),
             line: model.sources.line(step.span).0,
+            origin: origin(model, step).map(|origin| (origin.file.into_owned(), origin.line)),
         }
     }
 
@@ -151,5 +154,10 @@ impl Step {
     /// The line in that file, from 1.
     pub fn line(&self) -> usize {
         self.line
+    }
+
+    /// In an imported model: the file and the line that the step was made from.
+    pub fn origin(&self) -> Option<(&str, usize)> {
+        self.origin.as_ref().map(|(file, line)| (file.as_str(), *line))
     }
 }

@@ -76,6 +76,11 @@ impl Model {
         self.names.model.assertions.items().iter().map(|assertion| assertion.name.text.as_str())
     }
 
+    /// What the model takes for granted: its lines that start with `/// Assumed:`. An importer writes them.
+    pub fn assumptions(&self) -> impl Iterator<Item = &str> {
+        self.names.model.assumptions().into_iter()
+    }
+
     /// The names of the members of the families of this name, outcomes first.
     pub fn family(&self, name: &str) -> impl Iterator<Item = &str> {
         let (names, model) = (&self.names, &self.names.model);

@@ -41,7 +41,8 @@ pub struct Verdicts {
 
 impl Verdicts {
     pub(crate) fn new(model: &Model, decisions: Vec<Decision>) -> Result<Self, Fault> {
-        let (format, mut document) = (json::Verdicts::new(model, false), Document::listing("results"));
+        let (format, mut document) =
+            (json::Verdicts::new(model, false), Document::listing("results").with_assumptions(model));
         if let count @ 1.. = left_out(model, model.assertions.ids()) {
             document.add_field("left_out", count.into());
         }

@@ -11,6 +11,7 @@
 //! ```
 
 mod arena;
+mod assumption;
 pub mod ast;
 pub mod diagnostic;
 mod expand;

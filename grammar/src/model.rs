@@ -90,8 +90,6 @@ pub struct Name {
     pub span: Span,
     /// The `///` lines before the declaration, joined by line feeds.
     pub doc: Option<String>,
-    /// The text of the origin comment after the declaration, which [`Model::origin`] reads.
-    pub origin: Option<Span>,
 }
 
 /// A declaration whose name one of its file's imports declares too.
@@ -395,9 +393,10 @@ impl Type {
 }
 
 impl Model {
-    /// The place in another system's file that a declaration was generated from.
-    pub fn origin(&self, name: &Name) -> Option<Origin<'_>> {
-        Origin::parse(self.sources.snippet(name.origin?))
+    /// The place in another system's file that the declaration around `place` was generated from.
+    pub fn origin(&self, place: Span) -> Option<Origin<'_>> {
+        let declaration = self.declaration_at(place)?;
+        Origin::at_start_of(self.sources.text(declaration.file).get(declaration.end as usize..)?)
     }
 
     /// `a == b`, which is a subset each way.

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use crate::printable::is_unprintable;
 
-pub(crate) const MARK: &str = "//@ ";
+const MARK: &str = "//@ ";
 const ESCAPE: &str = r"\u{";
 
 /// A place in another system's file.
@@ -20,8 +20,9 @@ pub struct Origin<'a> {
 }
 
 impl<'a> Origin<'a> {
-    /// Reads what follows the mark.
-    pub(crate) fn parse(text: &'a str) -> Option<Self> {
+    /// Reads the comment, if the text after a declaration starts with one.
+    pub(crate) fn at_start_of(text: &'a str) -> Option<Self> {
+        let text = text.trim_start_matches([' ', '\t']).strip_prefix(MARK)?.split(['\n', '\r']).next()?;
         let (colon, _) = text.match_indices(':').find(|&(at, _)| starts_line_number(&text[at..]))?;
         let rest = text[colon + 1..].trim_end();
         let (line, label) = rest.split_once(' ').unwrap_or((rest, ""));

@@ -119,7 +119,7 @@ proptest! {
             prop_assert_eq!(names.iter().map(|it| &it.text).collect::<BTreeSet<_>>().len(), texts.len());
             for (index, read) in names.into_iter().enumerate() {
                 prop_assert_eq!(&read.text, &name(index).text().to_owned());
-                prop_assert_eq!(&model.origin(read), &origins[index], "{}", text);
+                prop_assert_eq!(&model.origin(read.span), &origins[index], "{}", text);
                 prop_assert_eq!(&read.doc, &None);
             }
             prop_assert!(model.variables.items()[0].name.doc.is_some());
@@ -144,7 +144,7 @@ fn an_origin_is_a_comment_that_a_person_can_read() {
 fn only_a_marked_comment_on_the_last_line_is_an_origin() {
     let model =
         common::model("principal a, b //@ x:1\nrole c // x:2\nrole d\n//@ x:3\nrole e //@ x\nrole f role g //@ x:4");
-    let line = |class: &model::Class| model.origin(&class.name).map(|origin| origin.line);
+    let line = |class: &model::Class| model.origin(class.name.span).map(|origin| origin.line);
     let lines: Vec<_> = model.classes.items().iter().map(line).collect();
     assert_eq!(lines, [Some(1), Some(1), None, None, None, None, Some(4)]);
 }

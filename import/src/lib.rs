@@ -1,4 +1,9 @@
 //! Other systems' files as `.auth` text, a module for each system.
 
 pub mod arbac;
+mod imported;
+mod json;
 pub mod open_psa;
+pub mod tuf;
+
+pub use imported::Imported;

@@ -91,6 +91,7 @@ impl Explain {
                 break;
             }
         }
+        session.repeat_assumptions(model, true);
         Ok(())
     }
 }

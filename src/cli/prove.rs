@@ -185,6 +185,7 @@ impl Prove {
             session.result(&bytes);
         }
         self.tell_left_out(model, &assertions, session);
+        session.repeat_assumptions(model, self.format == Format::Text);
         if let Some(path) = self.baseline.as_ref().map(|path| path.display().to_string()) {
             let rewrite = format!("`--write-baseline {}`", printable(&path));
             if any_is_new {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use authlens_api::json::Document;
 use authlens_api::resolved::{Budget, Cutoff, Fault, Runner, Stats, Stopped};
 use authlens_formats::text::Paint;
-use authlens_grammar::{Diagnostic, Failure, Sources};
+use authlens_grammar::{Diagnostic, Failure, Model, Sources, printable};
 
 use super::options::GlobalOptions;
 use super::output::Output;
@@ -143,6 +143,16 @@ impl Session {
         self.out.flush();
         if !self.quiet && self.out.is_open() {
             self.print_message(&format!("{} {text}\n", Paint::new(self.color_messages).strong("note:")));
+        }
+    }
+
+    /// Repeats what the model takes for granted, after the results. It is a note unless they are text or JSON.
+    pub(super) fn repeat_assumptions(&mut self, model: &Model, is_text: bool) {
+        if let Some(document) = &mut self.document {
+            return document.add_assumptions(model);
+        }
+        for line in model.assumptions().into_iter().map(|text| format!("assumed: {}", printable(text))) {
+            if is_text { _ = self.result((line + "\n").as_bytes()) } else { self.note(&line) }
         }
     }
 

@@ -15,6 +15,7 @@ pub const NAMES: &[&str] = &[
     "claude-code-modes",
     "gate",
     "gate-arms",
+    "tuf",
 ];
 
 /// The text of the module that `import "std/NAME"` reads.
@@ -33,6 +34,7 @@ pub fn source(name: &str) -> Option<&'static str> {
         "claude-code-modes" => Some(include_str!("../std/claude-code-modes.auth")),
         "gate" => Some(include_str!("../std/gate.auth")),
         "gate-arms" => Some(include_str!("../std/gate-arms.auth")),
+        "tuf" => Some(include_str!("../std/tuf.auth")),
         _ => None,
     }
 }

@@ -16,10 +16,13 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn printed(line: &str, folder: &Path) -> String {
+    let (line, file) =
+        line.split_once(" > ").filter(|it| it.1.ends_with(".auth")).map_or((line, None), |it| (it.0, Some(it.1)));
     let pieces = line.split('\'').enumerate();
     let args =
         pieces.flat_map(|(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
-    let output = Command::new(env!("CARGO_BIN_EXE_authlens")).args(args).current_dir(folder).output().unwrap();
+    let mut output = Command::new(env!("CARGO_BIN_EXE_authlens")).args(args).current_dir(folder).output().unwrap();
+    file.inspect(|file| fs::write(folder.join(file), std::mem::take(&mut output.stdout)).unwrap());
     String::from_utf8([output.stderr, output.stdout].concat()).unwrap()
 }
 

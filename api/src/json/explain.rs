@@ -8,6 +8,7 @@ use authlens_solver::explain::{Account, Argument, Finding, Reason, Repeat, Step}
 use serde_json::{Map, Value as Json, json};
 
 use super::{States, add_runs, add_sizes, assignment, field, object, runs};
+use crate::words::origins::origin;
 use crate::words::rows;
 use crate::words::steps::describe;
 
@@ -89,6 +90,9 @@ fn step(model: &Model, step: &Step, holds: bool) -> Json {
     out["text"] = describe(model, step, holds).into();
     out["file"] = model.sources.name(step.span.file).into();
     out["line"] = model.sources.line(step.span).0.into();
+    if let Some(origin) = origin(model, step) {
+        out["origin"] = json!({"file": origin.file, "line": origin.line});
+    }
     if !step.values.is_empty() {
         out["values"] = step.values.iter().map(|&pair| assignment(model, pair)).collect();
     }

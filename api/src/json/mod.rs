@@ -58,6 +58,16 @@ impl Document {
         self.fields.push((name, value));
     }
 
+    pub fn add_assumptions(&mut self, model: &Model) {
+        self.fields
+            .extend(Some(model.assumptions()).filter(|all| !all.is_empty()).map(|all| ("assumptions", all.into())));
+    }
+
+    pub(crate) fn with_assumptions(mut self, model: &Model) -> Self {
+        self.add_assumptions(model);
+        self
+    }
+
     pub fn add_diagnostics(&mut self, Failure { sources, diagnostics }: &Failure) {
         self.diagnostics.extend(diagnostics.iter().map(|diagnostic| {
             let span = diagnostic.labels.first().map(|(span, _)| *span);

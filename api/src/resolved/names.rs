@@ -60,9 +60,16 @@ impl Directory {
         self.members(name, false).map_or_else(|| Ok(vec![self.assertion(name)?]), Ok)
     }
 
-    /// One outcome, or all of a family.
+    /// One outcome, or all of a family, or else all that are named as its members would be.
     pub fn outcomes(&self, name: &str) -> Result<Vec<OutcomeId>, Diagnostic> {
-        self.members(name, true).map_or_else(|| Ok(vec![self.outcome(name)?]), Ok)
+        let named_alike = |unknown| {
+            let is_alike =
+                |text: &str| text.strip_prefix(name).is_some_and(|keys| keys.starts_with('(') && keys.ends_with(')'));
+            let alike: Vec<_> =
+                self.model.outcomes.iter().filter(|(_, it)| is_alike(&it.name.text)).map(|it| it.0).collect();
+            if alike.is_empty() { Err(unknown) } else { Ok(alike) }
+        };
+        self.members(name, true).map_or_else(|| self.outcome(name).map(|id| vec![id]).or_else(named_alike), Ok)
     }
 
     fn family(&self, name: &str, is_of_outcomes: bool) -> Option<FamilyId> {

@@ -3,6 +3,7 @@
 pub mod changes;
 mod labels;
 mod numbers;
+pub mod origins;
 mod premises;
 pub mod rows;
 pub mod runs;

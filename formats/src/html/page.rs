@@ -62,6 +62,7 @@ pub(super) fn render(page: &Page) -> Result<String, Error> {
                 counted(chapter.model.assertions.len(), "assertion"),
             ].join(", ")),
             "overrides": chapter.overrides.iter().map(|&set| assignment(chapter.model, set)).collect::<Vec<_>>(),
+            "assumptions": chapter.model.assumptions(),
             "remarks": chapter.remarks,
             "scores": scores::view(chapter),
             "risk": risk::view(chapter),

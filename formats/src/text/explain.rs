@@ -1,10 +1,11 @@
 //! Explanations as text: a line for each step, with its place in the source.
 
 use authlens_api::resolved::explain::{Account, Explanation, Finding, Repeat, Step, Tree};
+use authlens_api::words::origins::origin;
 use authlens_api::words::steps::{describe, listed, names, shown};
 use authlens_api::words::{grouped, label};
 use authlens_grammar::model::{ConfigId, OutcomeId};
-use authlens_grammar::{Model, Span, printable};
+use authlens_grammar::{Model, printable};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Paint, circumstances};
@@ -35,7 +36,7 @@ pub fn account(model: &Model, config: ConfigId, outcome: OutcomeId, account: Opt
         (_, Some(coalition)) => format!(": {coalition} {}\n", paint.bad("is not enough")),
     };
     if let Some(stop) = &account.stop {
-        text += &format!("  stopped at {}, {}\n", describe(model, stop, false), place(model, stop.span));
+        text += &format!("  stopped at {}, {}\n", describe(model, stop, false), place(model, stop));
     }
     text += &match &account.finding {
         Finding::Enough(_) => String::new(),
@@ -46,24 +47,24 @@ pub fn account(model: &Model, config: ConfigId, outcome: OutcomeId, account: Opt
         Finding::Unrealisable => "  nobody can realise it, in any state; this stops everyone together:\n".to_owned(),
         Finding::Unfinished(_) => format!("  fewest to add: {}\n", paint.doubtful("unknown")),
     };
-    text + &lines(model, &rows(model, &account.tree, 1), paint)
+    text + &lines(&rows(model, &account.tree, 1), paint)
 }
 
 /// Why a claim fails, in whole lines without a margin. With `Paint::new(false)` it is plain text.
 pub fn failure(model: &Model, explanation: &Explanation, paint: Paint) -> String {
     let mut all = rows(model, &explanation.outcome, 0);
     if let Some(unmet) = &explanation.unmet {
-        all.push(Row { indent: String::new(), holds: None, text: "but the claim needs:".to_owned(), span: None });
+        all.push(Row { indent: String::new(), holds: None, text: "but the claim needs:".to_owned(), place: None });
         all.extend(rows(model, unmet, 0));
     }
-    lines(model, &all, paint)
+    lines(&all, paint)
 }
 
 struct Row {
     indent: String,
     holds: Option<bool>,
     text: String,
-    span: Option<Span>,
+    place: Option<String>,
 }
 
 fn rows(model: &Model, tree: &Tree, margin: usize) -> Vec<Row> {
@@ -81,25 +82,26 @@ fn rows(model: &Model, tree: &Tree, margin: usize) -> Vec<Row> {
             Repeat::Circular => ", which cannot support itself",
         }));
         let is_step = !step.reason.is_gap();
-        Row { indent, holds: is_step.then_some(tree.holds), text, span: is_step.then_some(step.span) }
+        Row { indent, holds: is_step.then_some(tree.holds), text, place: is_step.then(|| place(model, step)) }
     };
     tree.steps.iter().map(row).collect()
 }
 
-fn lines(model: &Model, rows: &[Row], paint: Paint) -> String {
+fn lines(rows: &[Row], paint: Paint) -> String {
     let width = rows.iter().map(|row| row.indent.len() + row.text.width()).filter(|&width| width <= WIDEST);
     let width = width.max().unwrap_or(0);
-    let line = |Row { indent, holds, text, span }: &Row| match holds.zip(*span) {
-        Some((holds, span)) => {
+    let line = |Row { indent, holds, text, place }: &Row| match holds.zip(place.as_ref()) {
+        Some((holds, place)) => {
             let mark = if holds { paint.good("✓") } else { paint.bad("✗") };
             let text = pad(text, width.saturating_sub(indent.len()), Align::Left);
-            format!("{indent}{mark} {text}   {}\n", paint.faint(&place(model, span)))
+            format!("{indent}{mark} {text}   {}\n", paint.faint(place))
         }
         None => format!("{indent}{text}\n"),
     };
     rows.iter().map(line).collect()
 }
 
-fn place(model: &Model, span: Span) -> String {
-    format!("{}:{}", printable(model.sources.name(span.file)), model.sources.line(span).0)
+fn place(model: &Model, step: &Step) -> String {
+    let own = format!("{}:{}", printable(model.sources.name(step.span.file)), model.sources.line(step.span).0);
+    origin(model, step).map(|origin| format!("{own}, from {}:{}", printable(&origin.file), origin.line)).unwrap_or(own)
 }

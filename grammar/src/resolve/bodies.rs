@@ -129,12 +129,7 @@ impl<'a> Resolver<'a> {
                     DeclKind::Claim(claim) => {
                         let number = self.model.assertions.len() + 1;
                         let text = if claims > 1 { format!("claim{number}") } else { "claim".to_owned() };
-                        let id = self.declare_assertion(Name {
-                            text,
-                            span: self.span(decl.extent),
-                            doc: None,
-                            origin: None,
-                        });
+                        let id = self.declare_assertion(Name { text, span: self.span(decl.extent), doc: None });
                         self.claim(id, tree.claims[claim]);
                     }
                     _ => {}
@@ -316,7 +311,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn add_default_config(&mut self, required: &[VariableId]) {
-        let name = Name { text: "default".to_owned(), span: Span::default(), doc: None, origin: None };
+        let name = Name { text: "default".to_owned(), span: Span::default(), doc: None };
         self.model.configs.push(Config { name, settings: Vec::new() });
         // Text that could not be read may hold the configurations.
         if !self.program.errors.is_empty() {

@@ -6,7 +6,6 @@ use super::types::TypeId;
 use crate::ast::{self, DeclKind, Extent, Ident, Symbol};
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::model::*;
-use crate::origin;
 use crate::sizes::{LEAST_ROOM, MOST_OPEN_CLASSES, OpenClass, Sizing};
 use crate::source::Span;
 
@@ -22,7 +21,6 @@ const fn later<T>() -> Id<T> {
 #[derive(Clone, Default)]
 pub(super) struct Notes {
     doc: Option<String>,
-    origin: Option<Span>,
 }
 
 impl Resolver<'_> {
@@ -34,8 +32,7 @@ impl Resolver<'_> {
             self.model.declarations.push((self.span(decl.extent), self.span(decl.extent)));
             let gap_start = index.checked_sub(1).map_or(0, |previous| self.tree.decls[previous as usize].extent.end);
             let doc = documentation(self.snippet(Extent::new(gap_start, decl.extent.start)), gap_start == 0);
-            let notes =
-                Notes { doc, origin: origin_after(self.sources.text(file), decl.extent).map(|it| self.span(it)) };
+            let notes = Notes { doc };
             if let DeclKind::Actors { is_role, members, .. } = decl.kind {
                 for &member in &self.tree.members[members] {
                     let name = self.name(member.name, notes.clone());
@@ -91,7 +88,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn name(&self, name: Ident, notes: Notes) -> Name {
-        Name { text: self.text(name).to_owned(), span: self.span(name.extent), doc: notes.doc, origin: notes.origin }
+        Name { text: self.text(name).to_owned(), span: self.span(name.extent), doc: notes.doc }
     }
 
     pub(super) fn declare_class(&mut self, symbol: Symbol, name: Name, size: Option<u32>, span: Span, is_role: bool) {
@@ -251,14 +248,6 @@ impl Resolver<'_> {
 fn parse_weight(number: &str) -> f64 {
     let least = if number.contains(|digit| matches!(digit, '1'..='9')) { f64::MIN_POSITIVE } else { 0.0 };
     number.replace('_', "").parse().map_or(least, |weight: f64| weight.max(least))
-}
-
-/// The text of the origin comment that ends a declaration's last line.
-fn origin_after(text: &str, declaration: Extent) -> Option<Extent> {
-    let rest = text.get(declaration.end as usize..)?.trim_start_matches([' ', '\t']).strip_prefix(origin::MARK)?;
-    let start = text.len() - rest.len();
-    let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
-    Some(Extent::new(start as u32, (start + length) as u32))
 }
 
 /// The `///` lines in the gap before a declaration. The gap's first line is the end of another, except in a file's first.

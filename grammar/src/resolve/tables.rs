@@ -98,7 +98,7 @@ impl Resolver<'_> {
                         .help("each row declares a name of its own, whatever its letter case; a file with several rows for each is a table with a `member` column")
                 });
             } else {
-                let name = Name { text: text.to_owned(), span, doc: None, origin: None };
+                let name = Name { text: text.to_owned(), span, doc: None };
                 self.declare_class(symbol, name, None, span, is_role);
             }
         }

@@ -192,7 +192,7 @@ impl Writer<'_> {
     }
 
     fn state(&mut self, class: &Name, ty: Type) -> VariableId {
-        let name = Name { doc: None, origin: None, ..class.clone() };
+        let name = Name { doc: None, ..class.clone() };
         self.model.variables.push(Variable { name, kind: VariableKind::State, ty, default: None })
     }
 

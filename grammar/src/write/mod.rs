@@ -10,10 +10,12 @@
 //! assert_eq!(writer.finish(), "principal `night shift`\noutcome open = `night shift`\n");
 //! ```
 
+mod code;
 mod expr;
 mod name;
 mod probability;
 
+pub use code::{Code, Part};
 pub use expr::{Expr, Value};
 pub use name::Name;
 pub use probability::Probability;
@@ -28,6 +30,8 @@ const INDENT: &str = "    ";
 pub enum Declaration<'a> {
     /// A module of the standard library.
     Import(&'static str),
+    /// Any other declaration.
+    Code(Code),
     Principal(Name<'a>),
     Principals(Vec<Name<'a>>),
     Group {
@@ -106,6 +110,17 @@ impl Writer {
         self.out.push('\n');
     }
 
+    /// What the model takes for granted. It must come before the first declaration.
+    pub fn assumption(&mut self, text: &str) {
+        self.remark(crate::assumption::MARK, text);
+        self.out.push('\n');
+    }
+
+    /// [`Self::declare`], for a [`Code::new`].
+    pub fn code(&mut self, template: &'static str, parts: &[&dyn Part], notes: &Notes) {
+        self.declare(&Declaration::Code(Code::new(template, parts)), notes);
+    }
+
     pub fn blank_line(&mut self) {
         self.out.push('\n');
     }
@@ -115,7 +130,7 @@ impl Writer {
             self.remark("/// ", doc);
             self.out.push('\n');
         }
-        let last_comment = self.code(declaration);
+        let last_comment = self.text(declaration);
         match &notes.origin {
             None => self.end_line(last_comment),
             Some(origin) => {
@@ -132,9 +147,10 @@ impl Writer {
     }
 
     /// Leaves the last line open, and returns the comment that belongs on it.
-    fn code<'d>(&mut self, declaration: &'d Declaration) -> Option<&'d str> {
+    fn text<'d>(&mut self, declaration: &'d Declaration) -> Option<&'d str> {
         match declaration {
             Declaration::Import(module) => self.out.extend(["import \"std/", module, "\""]),
+            Declaration::Code(code) => self.out.push_str(code.as_str()),
             Declaration::Principal(name) => self.heading("principal ", name, ""),
             Declaration::Principals(names) => {
                 self.out.push_str("principal ");

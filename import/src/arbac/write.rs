@@ -1,11 +1,11 @@
 //! A policy as a model: a principal for each user, a group for each role, and an action for each rule.
 
-use authlens_grammar::Origin;
 use authlens_grammar::source::{Sources, Span};
 use authlens_grammar::write::{Declaration, Expr, Name, Notes, Writer};
 use hashbrown::{HashMap, HashSet};
 
 use super::parse::{Policy, Rule};
+use crate::imported::cite;
 
 const OUTCOME: &str = "goal";
 const PARAMETER: &str = "user";
@@ -18,10 +18,7 @@ pub(super) fn model(sources: &Sources, policy: &Policy) -> String {
     let users: Vec<Name> = policy.users.iter().map(|user| named("user", user.text, user.text == OUTCOME)).collect();
     let roles: Vec<Name> =
         policy.roles.iter().map(|role| named("role", role.text, taken.contains(role.text))).collect();
-    let from = |span: Span| {
-        let origin = Origin { file: sources.name(span.file).into(), line: sources.line(span).0, label: "".into() };
-        Notes { doc: None, origin: Some(origin) }
-    };
+    let from = |span: Span| cite(sources, span);
 
     let (mut is_changed, mut is_named) = (vec![false; roles.len()], vec![false; roles.len()]);
     is_named[policy.goal.0] = true;

@@ -22,10 +22,10 @@ mod scopes;
 mod write;
 mod xml;
 
-use authlens_grammar::diagnostic::{Diagnostic, Failure};
-use authlens_grammar::source::Sources;
+use authlens_grammar::diagnostic::Failure;
 use roxmltree::Document;
 
+use crate::Imported;
 use chances::Chances;
 use definitions::Definitions;
 pub use expression::MissionTime;
@@ -38,13 +38,6 @@ use problem::Problem;
 pub struct Options {
     pub mission_time: Option<MissionTime>,
     pub includes: Includes,
-}
-
-pub struct Imported {
-    pub model: String,
-    /// What the warnings point into.
-    pub sources: Sources,
-    pub warnings: Vec<Diagnostic>,
 }
 
 /// Turns the files of one Open-PSA model, each a name and its content, into a model whose

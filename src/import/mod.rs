@@ -1,7 +1,12 @@
 //! Other systems' files as the text of a model.
 
+mod tuf;
+
+pub use tuf::{TufOptions, import_tuf};
+
 use authlens_api::embed::{attempt, diagnostic};
-use authlens_import::open_psa::{self, Imported, Includes, MissionTime};
+use authlens_import::Imported;
+use authlens_import::open_psa::{self, Includes, MissionTime};
 
 use crate::{Diagnostic, Error};
 
@@ -39,12 +44,16 @@ pub struct ImportedModel {
 }
 
 impl ImportedModel {
+    fn new(Imported { model, sources, warnings }: Imported) -> Self {
+        Self { text: model, warnings: warnings.iter().map(|it| diagnostic(it, &sources)).collect() }
+    }
+
     /// The model.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// Which probabilities were left out or rounded, and why.
+    /// What was left out, rounded or assumed, and why.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -61,9 +70,10 @@ pub fn import_open_psa_with(files: Vec<(String, Vec<u8>)>, options: &OpenPsaOpti
     attempt(|| {
         let refusal = || authlens_grammar::Diagnostic::error("usage", "a mission time is finite and not negative");
         let mission_time = options.mission_time.map(|it| MissionTime::hours(it).ok_or_else(refusal)).transpose()?;
-        let Imported { model, sources, warnings } =
-            open_psa::import(files, &open_psa::Options { mission_time, includes: options.includes })?;
-        Ok(ImportedModel { text: model, warnings: warnings.iter().map(|it| diagnostic(it, &sources)).collect() })
+        Ok(ImportedModel::new(open_psa::import(
+            files,
+            &open_psa::Options { mission_time, includes: options.includes },
+        )?))
     })
 }
 
