@@ -63,3 +63,16 @@ fn traits() {
     value::<Count>();
     error::<Error>();
 }
+
+fn sizes(found: &Counterexample, witness: &Witness, count: &Count) -> Scenario {
+    let _: [Vec<(&str, u64)>; 2] = [found.sizes().collect(), witness.sizes().collect()];
+    let _: (bool, ErrorKind) = (count.is_infinite(), ErrorKind::NoCutoff);
+    Scenario::default().size("a", 1_u64)
+}
+
+fn imports(model: &Model, step: &Step) -> Result<[ImportedModel; 2], Error> {
+    let _: (Vec<&str>, Option<(&str, usize)>) = (model.assumptions().collect(), step.origin());
+    let tree = import_open_psa_with(Vec::new(), &OpenPsaOptions::new().mission_time(1.0).include_from_disk())?;
+    let _: (&str, &[Diagnostic]) = (tree.text(), tree.warnings());
+    Ok([tree, import_tuf(vec![(String::new(), vec![0_u8])], &TufOptions::new().target("a").owners())?])
+}
