@@ -51,6 +51,8 @@ pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, expo
 #[cfg(feature = "import")]
 pub use import::{ImportedModel, OpenPsaOptions, import_arbac, import_open_psa, import_open_psa_with};
 #[cfg(feature = "import")]
+pub use import::{StellarOptions, import_stellar};
+#[cfg(feature = "import")]
 pub use import::{TufOptions, import_tuf};
 
 /// Runs the manual's example as a test.

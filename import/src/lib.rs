@@ -4,6 +4,7 @@ pub mod arbac;
 mod imported;
 mod json;
 pub mod open_psa;
+pub mod stellar;
 pub mod tuf;
 
 pub use imported::Imported;

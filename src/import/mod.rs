@@ -1,7 +1,9 @@
 //! Other systems' files as the text of a model.
 
+mod stellar;
 mod tuf;
 
+pub use stellar::{StellarOptions, import_stellar};
 pub use tuf::{TufOptions, import_tuf};
 
 use authlens_api::embed::{attempt, diagnostic};

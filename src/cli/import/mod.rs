@@ -1,6 +1,7 @@
 //! `authlens import`.
 
 mod open_psa;
+mod stellar;
 mod tuf;
 
 use std::path::PathBuf;
@@ -34,6 +35,9 @@ pub(super) struct Import {
     open_psa: open_psa::Flags,
 
     #[command(flatten)]
+    stellar: stellar::Flags,
+
+    #[command(flatten)]
     tuf: tuf::Flags,
 }
 
@@ -43,6 +47,8 @@ enum Source {
     OpenPsa,
     /// An administrative role policy
     Arbac,
+    /// The nodes file of Stellar, or of another federated network
+    Stellar,
     /// A metadata folder of The Update Framework
     Tuf,
 }
@@ -69,7 +75,11 @@ impl Import {
     }
 
     fn refuse_other_flags(&self) -> Result<(), Diagnostic> {
-        let given = [(Source::OpenPsa, self.open_psa.first_given()), (Source::Tuf, self.tuf.first_given())];
+        let given = [
+            (Source::OpenPsa, self.open_psa.first_given()),
+            (Source::Stellar, self.stellar.first_given()),
+            (Source::Tuf, self.tuf.first_given()),
+        ];
         let other = given
             .into_iter()
             .filter(|(source, _)| *source != self.from)
@@ -86,6 +96,7 @@ impl Import {
                 let (name, bytes) = input::read(the_one(&self.files, "an ARBAC policy is one file")?, progress)?;
                 Ok(Imported { model: arbac::import(&name, bytes)?, sources: Sources::default(), warnings: Vec::new() })
             }
+            Source::Stellar => self.stellar.import(&self.files, progress),
             Source::Tuf => self.tuf.import(&self.files, progress),
         }
     }
