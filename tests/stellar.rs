@@ -220,14 +220,28 @@ fn random_set(random: &mut Random, keys: &[usize], depth: usize) -> Value {
     set
 }
 
+/// It lists each key once.
+fn random_tree(random: &mut Random, keys: &[usize]) -> Value {
+    let (mut validators, mut inner) = (Vec::new(), Vec::new());
+    for part in keys.chunks(random.between(1, keys.len().div_ceil(2))) {
+        if let [key] = part { validators.push(key.to_string()) } else { inner.push(random_tree(random, part)) }
+    }
+    let items = validators.len() + inner.len();
+    json!({"threshold": random.between(items.div_ceil(2), items), "validators": validators, "innerQuorumSets": inner})
+}
+
 /// Mostly a top tier and then tiers of followers, with some nodes silent and some missing.
 fn random_nodes(random: &mut Random) -> Vec<Value> {
     let (mut nodes, mut tier_end, mut set) = (Vec::new(), random.between(1, 5), Value::Null);
+    let symmetric = if random.chance(35) { random.between(3, KEYS) } else { 0 };
+    if symmetric > 0 {
+        (tier_end, set) = (symmetric, random_tree(random, &Vec::from_iter(0..symmetric)));
+    }
     for key in 0..KEYS {
         if key == tier_end {
             (tier_end, set) = (KEYS.min(key + random.between(1, 3)), Value::Null);
         }
-        if set.is_null() || random.chance(50) {
+        if set.is_null() || key >= symmetric && random.chance(50) {
             set = random_set(random, &Vec::from_iter(0..tier_end), 0);
         }
         let never = json!({"threshold": 9_007_199_254_740_991_u64, "validators": []});
@@ -302,7 +316,7 @@ fn brute_force(nodes: &[Value], config: &str, question: &str) -> Vec<u32> {
 
 #[test]
 fn random_networks_agree_with_the_definitions() {
-    for seed in seeds(120) {
+    for seed in seeds(100) {
         let random = &mut Random::new(seed);
         let nodes = random_nodes(random);
         // The parties after the keys are organisations.

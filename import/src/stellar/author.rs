@@ -32,6 +32,7 @@ pub(super) struct Author<'a> {
 pub(super) enum Asked {
     IsLost,
     IsMet,
+    IsSplit,
     /// It has the parameter `side`.
     Backs,
 }
@@ -100,6 +101,7 @@ impl<'a> Author<'a> {
         let (predicate, declaration, reference) = match asked {
             Asked::IsLost => ("is lost", "stage $ = $", "$"),
             Asked::IsMet => ("is met", "stage $ = $", "$"),
+            Asked::IsSplit => ("is split", "stage $ = $", "$"),
             Asked::Backs => ("backs", "stage $(side: neither | left | right) = $", "$(side)"),
         };
         let name = self.fresh(&format!("set {} {predicate}", self.stages.len() + 1));

@@ -17,10 +17,22 @@ use super::trust::Trust;
 type Sides = HashMap<usize, Name<'static>>;
 
 pub(super) fn declare(author: &mut Author, trust: &Trust) {
-    let sides = sides(author, &trust.sided);
     let core = trust.core.iter().flatten().copied().sorted().collect_vec();
-    let mut ways = vec![if core == trust.sided { Code::new("fork_core", &[]) } else { split(&sides, &trust.sided) }];
-    author.declare("outcome fork_core = $", &[&split(&sides, &core)], author.network.span);
+    let mut ways = vec![Code::new("fork_core", &[])];
+    let is_core_split = if let Some(set) = symmetric(author.network, &core).filter(|_| core == trust.sided) {
+        author.section(&[
+            "The core has one quorum set. Two sides can both meet `t` of `n` items if `2t - n` of those serve both, as a",
+            "faulty node does.",
+        ]);
+        threshold(author, &set.splitting().given(&|_| None), Asked::IsSplit, &HashMap::new())
+    } else {
+        let sides = sides(author, &trust.sided);
+        if core != trust.sided {
+            ways = vec![split(&sides, &trust.sided)];
+        }
+        split(&sides, &core)
+    };
+    author.declare("outcome fork_core = $", &[&is_core_split], author.network.span);
     if !trust.followers.is_empty() {
         author.section(&[
             "The network goes on without these followers. Each splits off once the faulty nodes give it a quorum, alone or",
@@ -29,6 +41,15 @@ pub(super) fn declare(author: &mut Author, trust: &Trust) {
     }
     ways.extend(trust.followers.iter().map(|component| splits_off(author, component)));
     author.declare("outcome fork = $", &[&any_of(ways)], author.network.span);
+}
+
+/// The quorum set that all the nodes have, if [`QuorumSet::splitting`] says just who can split them.
+fn symmetric(network: &Network, nodes: &[usize]) -> Option<QuorumSet> {
+    let set = network.quorum_sets(nodes).map(|(_, set)| set).all_equal_value().ok()?.given(&|_| None);
+    let listed = set.listed();
+    let lists_own_once = listed.iter().all_unique() && listed.iter().all(|node| nodes.binary_search(node).is_ok());
+    // With an item to spare, a minimal splitting set does not meet the set alone, so each side has an honest node.
+    (lists_own_once && set.threshold < set.items()).then_some(set)
 }
 
 /// Declares the nodes' sides, and `is_quorum`.

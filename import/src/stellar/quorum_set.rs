@@ -59,6 +59,13 @@ impl QuorumSet {
         let inner = self.inner.iter().map(Self::blocking).collect();
         Self::new((self.items() + 1).saturating_sub(self.threshold), self.validators.clone(), inner, self.span)
     }
+
+    /// The set that faulty nodes meet if two sides can both meet this one: enough items must serve both. It is right if
+    /// the set comes from [`Self::given`], lists no validator twice, and each validator can be on either side.
+    pub(super) fn splitting(&self) -> Self {
+        let inner = self.inner.iter().map(Self::splitting).collect();
+        Self::new((2 * self.threshold).saturating_sub(self.items()), self.validators.clone(), inner, self.span)
+    }
 }
 
 impl Ord for QuorumSet {

@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::Dfs;
+use petgraph::visit::{Dfs, IntoNeighbors, Reversed, Visitable, Walker};
 
 use super::network::Network;
 
@@ -46,20 +46,19 @@ impl Trust {
         let core = core(network, &graph, &is_satisfiable);
 
         let mut is_sided = vec![false; count];
-        let mut search = Dfs::empty(&graph);
-        search.stack.extend(core.iter().flatten().copied().map(NodeIndex::new));
-        while let Some(node) = search.next(&graph) {
-            is_sided[node.index()] = true;
-        }
+        reached(&graph, core.iter().flatten()).for_each(|node| is_sided[node] = true);
         let mut followers = Vec::new();
         let (in_all, mut so_far) = (is_satisfiable.iter().filter(|&&is_so| is_so).count(), 0);
         for component in components(&graph) {
             let own = component.iter().filter(|&&node| is_satisfiable[node]).count();
             let listed = component.iter().flat_map(|&node| graph.neighbors(node.into())).map(NodeIndex::index);
             let listed: HashSet<usize> = listed.filter(|&node| is_satisfiable[node]).collect();
-            // These have a quorum without the component: the satisfiable nodes before it, or all if it has none.
-            let independent = if own == 0 { in_all } else { so_far };
-            if listed.len() - own < independent {
+            // Satisfiable nodes have a quorum without the component if it has none of them, or they do not depend on it.
+            // Those before it do not, which mostly saves the search.
+            let independent =
+                || in_all - reached(Reversed(&graph), &component).filter(|&it| is_satisfiable[it]).count();
+            let others = listed.len() - own;
+            if own == 0 && others < in_all || own > 0 && (others < so_far || others < independent()) {
                 followers.push(component);
             } else {
                 component.iter().for_each(|&node| is_sided[node] = true);
@@ -72,6 +71,16 @@ impl Trust {
         let sided = (0..count).filter(|&node| is_sided[node] && has_quorum_set(node)).collect();
         Trust { is_satisfiable, is_listed, core, followers, sided }
     }
+}
+
+/// The nodes, and all that they lead to.
+fn reached<'n, G>(graph: G, nodes: impl IntoIterator<Item = &'n usize>) -> impl Iterator<Item = usize>
+where
+    G: IntoNeighbors<NodeId = NodeIndex<usize>> + Visitable,
+{
+    let mut search = Dfs::empty(graph);
+    search.stack.extend(nodes.into_iter().copied().map(NodeIndex::new));
+    search.iter(graph).map(NodeIndex::index)
 }
 
 /// Each comes after those that it lists.
