@@ -62,7 +62,7 @@ impl<'a> Certifier<'a> {
             Verdict::Holds { .. } if !analysis.can_be_certified(id) => return Ok(None),
             Verdict::Holds { .. } => (Word::Holds, None),
             Verdict::Fails(found)
-                if !model.open.iter().zip(&found.sizes).all(|(open, size)| size.1 <= open.room.into()) =>
+                if !model.open.iter().zip(&found.sizes).all(|(open, size)| size.1 <= u64::from(open.room)) =>
             {
                 let message = format!(
                     "{} fails only at sizes too large for a certificate to be replayed",
