@@ -49,6 +49,8 @@ pub use authlens_api::{
 };
 pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, export_sarif, report};
 #[cfg(feature = "import")]
+pub use import::{GitHubOptions, import_github, import_github_folder};
+#[cfg(feature = "import")]
 pub use import::{ImportedModel, OpenPsaOptions, import_arbac, import_open_psa, import_open_psa_with};
 #[cfg(feature = "import")]
 pub use import::{StellarOptions, import_stellar};

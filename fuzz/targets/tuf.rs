@@ -5,7 +5,8 @@
 use authlens_grammar::{DiskLoader, Extras, Root, check, read};
 use authlens_import::tuf::{Options, import};
 
-const NAMES: [&str; 6] = ["root.json", "timestamp.json", "snapshot.json", "targets.json", "nightly.json", "2.nightly.json"];
+const NAMES: [&str; 6] =
+    ["root.json", "timestamp.json", "snapshot.json", "targets.json", "nightly.json", "2.nightly.json"];
 
 // The input is the files, with a zero byte between each and the next.
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

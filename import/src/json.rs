@@ -115,9 +115,31 @@ impl<'s> Json<'s> {
 }
 
 impl<'s> Object<'s> {
+    pub(crate) fn empty(span: Span) -> Self {
+        Object { span, fields: HashMap::new() }
+    }
+
     /// `None` if it is absent or `null`.
     pub(crate) fn optional(&self, name: &str) -> Option<Json<'s>> {
         self.fields.get(name).copied().filter(|value| value.text != "null")
+    }
+
+    /// The items of a list that may be left out.
+    pub(crate) fn items(&self, name: &str) -> Result<Vec<Json<'s>>, Diagnostic> {
+        self.optional(name).map_or(Ok(Vec::new()), Json::list)
+    }
+
+    pub(crate) fn text(&self, name: &str) -> Result<Option<String>, Diagnostic> {
+        self.optional(name).map(Json::string).transpose()
+    }
+
+    pub(crate) fn flag(&self, name: &str) -> Result<Option<bool>, Diagnostic> {
+        self.optional(name).map(Json::boolean).transpose()
+    }
+
+    /// An object that may be left out, and is then empty.
+    pub(crate) fn inner(&self, name: &str) -> Result<Self, Diagnostic> {
+        self.optional(name).map_or(Ok(Object::empty(self.span)), Json::object)
     }
 
     pub(crate) fn required(&self, name: &str) -> Result<Json<'s>, Diagnostic> {

@@ -1,6 +1,7 @@
 //! Other systems' files as `.auth` text, a module for each system.
 
 pub mod arbac;
+pub mod github;
 mod imported;
 mod json;
 pub mod open_psa;

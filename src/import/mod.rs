@@ -1,8 +1,10 @@
 //! Other systems' files as the text of a model.
 
+mod github;
 mod stellar;
 mod tuf;
 
+pub use github::{GitHubOptions, import_github, import_github_folder};
 pub use stellar::{StellarOptions, import_stellar};
 pub use tuf::{TufOptions, import_tuf};
 

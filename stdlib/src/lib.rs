@@ -15,6 +15,7 @@ pub const NAMES: &[&str] = &[
     "claude-code-modes",
     "gate",
     "gate-arms",
+    "github",
     "stellar",
     "tuf",
 ];
@@ -35,6 +36,7 @@ pub fn source(name: &str) -> Option<&'static str> {
         "claude-code-modes" => Some(include_str!("../std/claude-code-modes.auth")),
         "gate" => Some(include_str!("../std/gate.auth")),
         "gate-arms" => Some(include_str!("../std/gate-arms.auth")),
+        "github" => Some(include_str!("../std/github.auth")),
         "stellar" => Some(include_str!("../std/stellar.auth")),
         "tuf" => Some(include_str!("../std/tuf.auth")),
         _ => None,

@@ -1,5 +1,6 @@
 //! `authlens import`.
 
+mod github;
 mod open_psa;
 mod stellar;
 mod tuf;
@@ -32,6 +33,9 @@ pub(super) struct Import {
     format: Format,
 
     #[command(flatten)]
+    github: github::Flags,
+
+    #[command(flatten)]
     open_psa: open_psa::Flags,
 
     #[command(flatten)]
@@ -47,6 +51,8 @@ enum Source {
     OpenPsa,
     /// An administrative role policy
     Arbac,
+    /// A folder of saved replies of GitHub's API
+    Github,
     /// The nodes file of Stellar, or of another federated network
     Stellar,
     /// A metadata folder of The Update Framework
@@ -76,6 +82,7 @@ impl Import {
 
     fn refuse_other_flags(&self) -> Result<(), Diagnostic> {
         let given = [
+            (Source::Github, self.github.first_given()),
             (Source::OpenPsa, self.open_psa.first_given()),
             (Source::Stellar, self.stellar.first_given()),
             (Source::Tuf, self.tuf.first_given()),
@@ -92,6 +99,7 @@ impl Import {
     fn import(&self, progress: &Progress) -> Result<Imported, Fault> {
         match self.from {
             Source::OpenPsa => self.open_psa.import(read_all(&self.files, progress)?),
+            Source::Github => self.github.import(the_one(&self.files, "a GitHub snapshot is one folder")?),
             Source::Arbac => {
                 let (name, bytes) = input::read(the_one(&self.files, "an ARBAC policy is one file")?, progress)?;
                 Ok(Imported { model: arbac::import(&name, bytes)?, sources: Sources::default(), warnings: Vec::new() })
