@@ -10,7 +10,7 @@ use super::order::{self, Order};
 use super::terms::Terms;
 use crate::budget::Meter;
 use crate::circuit::{Gate, Node, ThresholdFold, Weight};
-use crate::dd::{Branch, Costs, Manager, ONE, Ref, ZERO};
+use crate::dd::{Branch, Costs, Manager, ONE, Quantification, Ref, ZERO};
 use crate::engine::core::{Core, flat_members};
 use crate::error::Halt;
 use crate::family::{SetFamilies, SetFamily};
@@ -168,7 +168,7 @@ impl<'c> Attempt<'c> {
         if !self.core.circuit.reads_state(self.core.root) {
             return Ok(function);
         }
-        let levels: Vec<_> = self.levels.all.iter().map(|level| level.quantification(Quantifier::Exists)).collect();
+        let levels = self.quantifications(Quantifier::Exists);
         self.manager.quantify::<false>(function, &levels, meter)
     }
 
@@ -228,6 +228,9 @@ impl<'c> Attempt<'c> {
 
     fn merge(&mut self, node: Node, is_and: bool, meter: &mut Meter) -> Result<Ref, Halt> {
         if self.unmerged.is_empty() {
+            if !is_and && node == self.core.root {
+                self.remove_state_of_alternatives(meter)?;
+            }
             let takes_terms = self.agenda.takes_terms[node.index()];
             let mut operands = Vec::from_iter(takes_terms.then(|| self.terms(node, is_and, meter)).transpose()?);
             let others =
@@ -245,6 +248,24 @@ impl<'c> Attempt<'c> {
             self.collect_garbage(meter)?;
         }
         Ok(self.unmerged.pop_front().expect("a gate has operands"))
+    }
+
+    /// Some state meets the root's `or` if some state meets one of its operands, and those are far smaller without it.
+    fn remove_state_of_alternatives(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+        let Core { circuit, root, .. } = *self.core;
+        if self.core.wants_sets && self.core.quantifier == Quantifier::Exists && circuit.reads_state(root) {
+            // The gating members are kept, as in `minimal_solutions`.
+            let levels = self.quantifications(Quantifier::Forall);
+            for operand in circuit.operands(root).iter().filter(|&&operand| circuit.reads_state(operand)) {
+                let value = &mut self.values[operand.index()];
+                *value = self.manager.quantify::<false>(*value, &levels, meter)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn quantifications(&self, quantifier: Quantifier) -> Vec<Quantification> {
+        self.levels.all.iter().map(|level| level.quantification(quantifier)).collect()
     }
 
     /// The flat operands of a gate, together.
