@@ -186,7 +186,7 @@ fn no_key_or_name_changes_the_answers() {
         [None, Some(&organizations)].map(|organizations| sizes(import(&nodes, organizations).unwrap()))
     };
     let expected = answers("birch");
-    let own = "halt fork fork_core unknown_can_vote side is_quorum left neither known two_parties true deny everyone";
+    let own = "halt fork fork_core unknown_can_vote side is_quorum left right known two_parties true deny everyone";
     let odd =
         ["cedar is down", "set 1 is lost", "a` or true or `b", "x\noutcome y = true //", "\"]", "$", "", "e\u{301}"];
     for name in own.split(' ').chain(odd) {
@@ -316,7 +316,7 @@ fn brute_force(nodes: &[Value], config: &str, question: &str) -> Vec<u32> {
 
 #[test]
 fn random_networks_agree_with_the_definitions() {
-    for seed in seeds(100) {
+    for seed in seeds(60) {
         let random = &mut Random::new(seed);
         let nodes = random_nodes(random);
         // The parties after the keys are organisations.

@@ -102,7 +102,7 @@ impl<'a> Author<'a> {
             Asked::IsLost => ("is lost", "stage $ = $", "$"),
             Asked::IsMet => ("is met", "stage $ = $", "$"),
             Asked::IsSplit => ("is split", "stage $ = $", "$"),
-            Asked::Backs => ("backs", "stage $(side: neither | left | right) = $", "$(side)"),
+            Asked::Backs => ("backs", "stage $(side: left | right) = $", "$(side)"),
         };
         let name = self.fresh(&format!("set {} {predicate}", self.stages.len() + 1));
         self.declare(declaration, &[&name, &body], set.span);

@@ -13,7 +13,7 @@ use super::network::Network;
 use super::quorum_set::QuorumSet;
 use super::trust::Trust;
 
-/// The state that has each node's side.
+/// For each node, the condition that it is an honest member of a side.
 type Sides = HashMap<usize, Name<'static>>;
 
 pub(super) fn declare(author: &mut Author, trust: &Trust) {
@@ -58,14 +58,17 @@ fn sides(author: &mut Author, nodes: &[usize]) -> Sides {
     if nodes.is_empty() {
         return sides;
     }
-    author.section(&["In a fork, an honest node backs its own side. A faulty one is on neither, and backs both."]);
+    author.section(&["In a fork, an honest node backs its own side. Any other backs both if it is in the coalition."]);
     for &node in nodes {
-        let (side, stage) = (author.about(node, "is on"), author.about(node, "backs"));
+        let [is_honest, side, joins, stage] = ["is honest", "is on", "joins", "backs"].map(|it| author.about(node, it));
         let (actor, place) = (author.actors[node].clone(), network.nodes[node].span);
-        author.declare("state $: neither | left | right", &[&side], place);
-        let template = "stage $(side: neither | left | right) = $ == side or $ == neither and $";
-        author.declare(template, &[&stage, &side, &side, &actor], place);
-        sides.insert(node, side);
+        // One state of three values would need a constraint, which ties the ways to fork together for the solver.
+        author.declare("state $: bool", &[&is_honest], place);
+        author.declare("state $: left | right", &[&side], place);
+        author.declare("condition $(side: left | right) = $ and $ == side", &[&joins, &is_honest, &side], place);
+        let template = "stage $(side: left | right) = $(side) or not $ and $";
+        author.declare(template, &[&stage, &joins, &is_honest, &actor], place);
+        sides.insert(node, joins);
         backs.insert(node, Code::new("$(side)", &[&stage]));
     }
     let mut demands = Vec::new();
@@ -73,7 +76,7 @@ fn sides(author: &mut Author, nodes: &[usize]) -> Sides {
         let is_backed = threshold(author, &set.given(&|_| None), Asked::Backs, &backs);
         demands.push(Code::new("($ implies $)", &[&some_on(&sides, &members, "side"), &is_backed]));
     }
-    author.declare("stage is_quorum(side: neither | left | right) = $", &[&all_of(demands)], network.span);
+    author.declare("stage is_quorum(side: left | right) = $", &[&all_of(demands)], network.span);
     sides
 }
 
@@ -87,7 +90,7 @@ fn split(sides: &Sides, nodes: &[usize]) -> Code {
 }
 
 fn some_on(sides: &Sides, nodes: &[usize], side: &'static str) -> Code {
-    any_of(nodes.iter().map(|node| Code::new("$ == $", &[&sides[node], &Code::new(side, &[])])).collect())
+    any_of(nodes.iter().map(|node| Code::new("$($)", &[&sides[node], &Code::new(side, &[])])).collect())
 }
 
 /// Declares that faulty nodes complete a quorum in the component. Nodes with one quorum set can all be in it if one can.
