@@ -3,7 +3,7 @@
 
     benches/stellar.py FOLDER [--binary PATH] [--peer PATH] [--patience SECONDS]
 
-The folder has nodes files, and an `expected.json` with the count of each answer. Whole processes, wall clock, one
+The folder has nodes files, and an `expected.json` with the count of each answer. Whole processes, CPU time, one
 thread each, and both list every set. It exits with 1 if a question takes a second, or if authlens is not 100 times as
 fast where fbas_analyzer takes over a second.
 """
@@ -12,12 +12,14 @@ from __future__ import annotations
 
 import argparse
 import json
+import resource
+import statistics
 import subprocess
-import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from compare import PROJECT, require, timed
+from compare import PROJECT, require
 
 # Each question, with our command and the flags of fbas_analyzer.
 QUESTIONS = {
@@ -30,6 +32,15 @@ LIST = ["--all", "--format", "lines", "--threads", "1", "--quiet"]
 PEER_FLAGS = ["--dont-check-quorum-intersection", "--results-only", "-p"]
 MOST_SECONDS = 1.0
 LEAST_RATIO = 100
+RUNS = 5
+
+
+def cpu_seconds(job: Callable[[], object]) -> float:
+    """Those of the processes that the job runs."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    job()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 @dataclass
@@ -50,22 +61,22 @@ class Case:
             model = subprocess.run(importing, stdout=subprocess.PIPE, check=True).stdout
             return subprocess.run(listing, input=model, stdout=subprocess.PIPE, check=True).stdout.count(b"\n")
 
-        return count(), timed(count, runs=5)
+        return count(), statistics.median(cpu_seconds(count) for _ in range(RUNS))
 
-    def theirs(self, peer: str, patience: float) -> tuple[int, float] | None:
+    def theirs(self, peer: str, patience: int) -> tuple[int, float] | None:
         """The same for fbas_analyzer, unless it does not finish."""
         command = [peer, str(self.nodes), *QUESTIONS[self.question][1], *self.flag("--merge-by-org"), *PEER_FLAGS]
-        start = time.perf_counter()
-        try:
-            output = subprocess.run(command, capture_output=True, text=True, check=True, timeout=patience).stdout
-        except subprocess.TimeoutExpired:
+        limited = ["sh", "-c", f'ulimit -t {patience}; exec "$@"', "sh", *command]
+        runs: list[subprocess.CompletedProcess[str]] = []
+        seconds = cpu_seconds(lambda: runs.append(subprocess.run(limited, capture_output=True, text=True, check=False)))
+        if runs[0].returncode < 0 and seconds > patience - 1:
             return None
-        seconds = time.perf_counter() - start
-        sets = next(line for line in output.splitlines() if line.startswith("minimal_"))
+        runs[0].check_returncode()
+        sets = next(line for line in runs[0].stdout.splitlines() if line.startswith("minimal_"))
         return len(json.loads(sets.partition(":")[2])), seconds
 
 
-def compare(case: Case, expected: int, binary: str, peer: str, patience: float) -> bool:
+def compare(case: Case, expected: int, binary: str, peer: str, patience: int) -> bool:
     """Prints a row, and says whether it meets the targets."""
     name = f"{case.nodes.stem}, by {'organisation' if case.organizations else 'node'}"
     (sets, known), (more, with_unknown) = case.ours(binary, "known"), case.ours(binary, "with_unknown")
@@ -84,7 +95,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--binary", default=str(PROJECT / "target/release/authlens"))
     parser.add_argument("--peer", default="fbas_analyzer")
-    parser.add_argument("--patience", type=float, default=60, help="the seconds after which fbas_analyzer is stopped")
+    parser.add_argument("--patience", type=int, default=60, help="the CPU seconds after which fbas_analyzer is stopped")
     options = parser.parse_args()
     print("| Network | Question | Sets | `known` | fbas_analyzer | Ratio | Sets with unknown | `with_unknown` |")
     print("|---|---|---|---|---|---|---|---|")

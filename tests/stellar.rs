@@ -97,6 +97,7 @@ fn a_bad_file_is_refused_with_its_cause() {
         (node("[]"), "an object"),
         (node(r#"{"validators": []}"#), "`threshold` is missing"),
         (node(r#"{"threshold": 1, "v": ["a"]}"#), "`validators` is missing"),
+        (node(r#"{"threshold": 1.5, "validators": []}"#), "a whole number"),
         (node(r#"{"threshold": -1, "validators": []}"#), "a whole number"),
         (node(r#"{"threshold": 1, "validators": [null]}"#), "a string"),
         (node(r#"{"threshold": 1, "innerQuorumSets": {}}"#), "a list"),
@@ -125,6 +126,7 @@ fn a_resaved_file_gives_the_same_model() {
         import_bytes(nodes, Some(organizations)).unwrap().text().to_owned()
     };
     let plain = model(String::into_bytes);
+    assert_eq!(model(|text| text.replace(": 4,", ": 4.0,").into_bytes()), plain);
     assert_eq!(model(|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes()), plain);
     assert_eq!(model(|text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()), plain);
 }

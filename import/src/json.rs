@@ -109,6 +109,12 @@ impl<'s> Json<'s> {
         self.read("a whole number")
     }
 
+    /// A whole number, also as `2.0` or `9e15`. One that is too large gives the largest.
+    pub(crate) fn count(self) -> Result<usize, Diagnostic> {
+        let number = self.read::<f64>("a whole number")?;
+        if number >= 0.0 && number.fract() == 0.0 { Ok(number as usize) } else { Err(self.refusal("a whole number")) }
+    }
+
     pub(crate) fn boolean(self) -> Result<bool, Diagnostic> {
         self.read("`true` or `false`")
     }

@@ -77,7 +77,7 @@ impl Network {
             return Err(Diagnostic::error("invalid-stellar", message).at(json.start(), "from here on"));
         }
         let set = json.object()?;
-        let threshold = usize::try_from(set.required("threshold")?.integer()?).unwrap_or(usize::MAX);
+        let threshold = set.required("threshold")?.count()?;
         let inner = set.optional("innerQuorumSets");
         let validators = if inner.is_some() { set.optional("validators") } else { Some(set.required("validators")?) };
         let [validators, inner] = [validators, inner].map(|list| list.map_or(Ok(Vec::new()), Json::list));
