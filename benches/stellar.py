@@ -13,6 +13,7 @@ from __future__ import annotations
 import argparse
 import json
 import resource
+import signal
 import statistics
 import subprocess
 from collections.abc import Callable
@@ -63,14 +64,14 @@ class Case:
 
         return count(), statistics.median(cpu_seconds(count) for _ in range(RUNS))
 
-    def theirs(self, peer: str, patience: int) -> tuple[int, float] | None:
-        """The same for fbas_analyzer, unless it does not finish."""
+    def theirs(self, peer: str, patience: int) -> tuple[int | None, float]:
+        """The same for fbas_analyzer, with no number if it was stopped."""
         command = [peer, str(self.nodes), *QUESTIONS[self.question][1], *self.flag("--merge-by-org"), *PEER_FLAGS]
         limited = ["sh", "-c", f'ulimit -t {patience}; exec "$@"', "sh", *command]
         runs: list[subprocess.CompletedProcess[str]] = []
         seconds = cpu_seconds(lambda: runs.append(subprocess.run(limited, capture_output=True, text=True, check=False)))
-        if runs[0].returncode < 0 and seconds > patience - 1:
-            return None
+        if runs[0].returncode in (-signal.SIGKILL, -signal.SIGXCPU):
+            return None, seconds
         runs[0].check_returncode()
         sets = next(line for line in runs[0].stdout.splitlines() if line.startswith("minimal_"))
         return len(json.loads(sets.partition(":")[2])), seconds
@@ -81,10 +82,10 @@ def compare(case: Case, expected: int, binary: str, peer: str, patience: int) ->
     name = f"{case.nodes.stem}, by {'organisation' if case.organizations else 'node'}"
     (sets, known), (more, with_unknown) = case.ours(binary, "known"), case.ours(binary, "with_unknown")
     require(f"{name}, {case.question}", sets, expected)
-    finished = case.theirs(peer, patience)
-    their_sets, theirs = finished or (expected, patience)
-    require(f"{name}, {case.question}, fbas_analyzer", their_sets, expected)
-    over = "" if finished else "over "
+    their_sets, theirs = case.theirs(peer, patience)
+    if their_sets is not None:
+        require(f"{name}, {case.question}, fbas_analyzer", their_sets, expected)
+    over = "over " if their_sets is None else ""
     cells = [name, f"`{case.question}`", f"{sets:,}", f"{known:.3f}", f"{over}{theirs:.3f}", f"{over}{theirs / known:,.1f}"]
     print("|", " | ".join([*cells, f"{more:,}", f"{with_unknown:.3f}"]), "|", flush=True)
     return max(known, with_unknown) < MOST_SECONDS and (theirs <= MOST_SECONDS or theirs >= LEAST_RATIO * known)
