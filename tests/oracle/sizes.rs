@@ -148,7 +148,16 @@ struct Case {
 }
 
 impl Case {
+    /// Most random goals are alike at every size, so for most seeds one is picked that is not.
     fn new(seed: u64) -> Self {
+        let depends_on_sizes = |case: &Case| {
+            let enough = |sizes| [case.everyone(sizes), BOSS | FIRST_A].map(|set| case.suffices(sizes, set));
+            case.sizes().into_iter().any(|sizes| enough(sizes) != enough(case.least))
+        };
+        (seed << 16..).map(Case::any).find(|case| seed.is_multiple_of(3) || depends_on_sizes(case)).unwrap()
+    }
+
+    fn any(seed: u64) -> Self {
         let mut random = Random::new(seed);
         let (has_b, least_a) = (random.chance(50), random.pick(&[1, 1, 2, 4]));
         let (b_is_role, controlled) = (has_b && random.chance(40), [random.chance(25), has_b && random.chance(40)]);
@@ -358,5 +367,5 @@ fn answers_for_every_size_agree_with_each_size_in_turn() {
         });
         std::panic::catch_unwind(checks).unwrap_or_else(|_| panic!("seed {seed}:\n{text}"))
     };
-    assert!(seeds(48).map(check).sum::<usize>() >= 10, "too few claims depend on a size");
+    assert!(seeds(36).map(check).sum::<usize>() >= 10, "too few claims depend on a size");
 }
