@@ -242,6 +242,19 @@ fn pages_are_joined_and_a_lost_one_is_refused() {
 }
 
 #[test]
+fn a_list_of_collaborators_that_was_cut_short_is_noticed() {
+    let expected = sets(&changed(|_| ()).unwrap(), "land");
+    for (position, witness) in [(0, "org-owners.json"), (2, "teams/security.json")] {
+        let imported =
+            changed(|files| drop(file(files, "collaborators.json").as_array_mut().unwrap().remove(position)));
+        assert!(warns(imported.as_ref().unwrap(), witness) && sets(&imported.unwrap(), "land") == expected);
+    }
+    let more = (4..30).map(|id| user(&format!("reader-{id}"), id + 1, "triage"));
+    let one_page = changed(|files| file(files, "collaborators.json").as_array_mut().unwrap().extend(more));
+    assert!(warns(&one_page.unwrap(), "one full page"));
+}
+
+#[test]
 fn a_rule_that_is_not_known_stops_nobody() {
     for (field, value, cause) in [
         ("rules", json!([{"type": "quantum_review"}]), "quantum_review"),

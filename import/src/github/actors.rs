@@ -10,6 +10,8 @@ use crate::imported::Assumptions;
 use crate::json::Object;
 
 const ROLE_NAMES: [&str; 5] = ["read", "triage", "write", "maintain", "admin"];
+/// The length of a page, unless the call asks for another.
+const PAGE: usize = 30;
 
 /// Each includes those before it. Triage adds nothing here to read.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,7 +81,7 @@ impl Actors {
         assumptions: &mut Assumptions,
     ) -> Result<Self, Diagnostic> {
         let mut actors = Actors::default();
-        actors.read_collaborators(replies)?;
+        actors.read_collaborators(replies, assumptions)?;
         actors.read_keys(replies, assumptions)?;
         if !is_personal {
             actors.read_owners(replies, assumptions)?;
@@ -109,7 +111,31 @@ impl Actors {
         Ok(person)
     }
 
-    fn read_collaborators(&mut self, replies: &Replies) -> Result<(), Diagnostic> {
+    /// Adds those of `users` whom the list of collaborators lacks, although `file` shows that they have the role.
+    pub(super) fn complete(
+        &mut self,
+        users: &[Object],
+        role: Role,
+        file: &str,
+        assumptions: &mut Assumptions,
+    ) -> Result<(), Diagnostic> {
+        let listed = self.people.len();
+        for user in users {
+            if self.person(&user.required("login")?.string()?).is_none() {
+                self.add_person(user, role)?;
+            }
+        }
+        if let Some(Person { login, span, .. }) = self.people.get(listed) {
+            let message = format!(
+                "`collaborators.json` is incomplete: it lacks `{login}` of `{file}`, whose people are added, and may lack others"
+            );
+            assumptions
+                .add(Diagnostic::warning("not-seen", message).at(*span, "this one").help("save it with `--paginate`"));
+        }
+        Ok(())
+    }
+
+    fn read_collaborators(&mut self, replies: &Replies, assumptions: &mut Assumptions) -> Result<(), Diagnostic> {
         for user in replies.list("collaborators.json")?.map_err(|gap| gap.refusal("nobody's role is known"))? {
             let mut role = Role::of(&user.required("permissions")?.object()?)?;
             let role_name = user.text("role_name")?;
@@ -117,6 +143,10 @@ impl Actors {
                 role = role.max(Role::Maintain);
             }
             self.add_person(&user, role)?.has_custom_role |= role_name.is_some_and(|it| !ROLE_NAMES.contains(&&*it));
+        }
+        if self.people.len() == PAGE {
+            let message = format!("`collaborators.json` lists everyone, though it has just one full page of {PAGE}");
+            assumptions.add(Diagnostic::warning("not-seen", message).help("check that it was saved with `--paginate`"));
         }
         match self.people.is_empty() {
             true => Err(Diagnostic::error("invalid-json", "`collaborators.json` lists nobody, not even an owner")),
@@ -132,6 +162,7 @@ impl Actors {
                 Diagnostic::warning("not-seen", format!("`org-owners.json` lists nobody, so {SO}"))
             }
             Ok(owners) => {
+                self.complete(&owners, Role::Admin, "org-owners.json", assumptions)?;
                 return owners
                     .iter()
                     .try_for_each(|it| self.add_person(it, Role::Admin).map(|it| it.owns_organisation = true));

@@ -37,7 +37,7 @@ pub(super) struct Directory<'a> {
 
 impl Directory<'_> {
     pub(super) fn members(&mut self, slug: &str, span: Span) -> Result<&[usize], Diagnostic> {
-        self.teams.members(slug, span, self.replies, &self.actors)
+        self.teams.members(slug, span, self.replies, &mut self.actors, self.assumptions)
     }
 
     fn team(&mut self, slug: String, span: Span) -> Result<Entry, Diagnostic> {

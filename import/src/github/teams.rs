@@ -16,6 +16,7 @@ use crate::json::Object;
 pub(super) struct Team {
     pub(super) slug: String,
     id: u64,
+    writes: bool,
     /// Whether it is visible and can itself write, if the snapshot says.
     pub(super) can_own: Option<bool>,
     pub(super) span: Span,
@@ -48,7 +49,7 @@ impl Team {
             [writes, is_visible] => writes.and(is_visible),
         };
         let (slug, id) = (team.required("slug")?, team.required("id")?.integer()?);
-        Ok(Team { slug: slug.string()?, id, can_own, span: slug.span })
+        Ok(Team { slug: slug.string()?, id, writes: writes == Some(true), can_own, span: slug.span })
     }
 
     fn all(replies: &Replies, name: &str) -> Result<Reply<Vec<Self>>, Diagnostic> {
@@ -98,12 +99,17 @@ impl Teams {
         slug: &str,
         span: Span,
         replies: &Replies,
-        actors: &Actors,
+        actors: &mut Actors,
+        assumptions: &mut Assumptions,
     ) -> Result<&[usize], Diagnostic> {
-        self.with_access()?;
+        let writes = self.by_slug(slug)?.is_some_and(|team| team.writes);
         if !self.named.contains_key(slug) {
             let so = format!("the members of the team `{slug}` are not known");
-            let listed = replies.list(&format!("teams/{slug}.json"))?.map_err(|gap| gap.refusal(&so))?;
+            let file = format!("teams/{slug}.json");
+            let listed = replies.list(&file)?.map_err(|gap| gap.refusal(&so))?;
+            if writes {
+                actors.complete(&listed, Role::Write, &file, assumptions)?;
+            }
             let logins: Vec<String> = listed.iter().map(|user| user.required("login")?.string()).try_collect()?;
             let writers = logins.iter().filter_map(|login| actors.writer(login)).sorted_unstable().dedup().collect();
             self.named.insert(slug.to_owned(), Members { writers, span: listed.first().map_or(span, |it| it.span) });
