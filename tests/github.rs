@@ -283,8 +283,8 @@ fn a_personal_repository_needs_no_files_of_an_organisation() {
 #[test]
 fn a_file_saved_another_way_gives_the_same_model() {
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let ways: [&dyn Fn(&str) -> Vec<u8>; 3] =
-        [&|text| format!("\u{feff}{text}").into_bytes(), &|text| text.replace('\n', "\r\n").into_bytes(), &utf16];
+    let ways: [fn(&str) -> Vec<u8>; 3] =
+        [|text| format!("\u{feff}{text}").into_bytes(), |text| text.replace('\n', "\r\n").into_bytes(), utf16];
     for way in ways {
         let mut files: Vec<_> = example().into_iter().map(|(name, content)| (name, way(&text(&content)))).collect();
         files.push(("teams/._security.json".to_owned(), vec![0, 5, 0xff]));
