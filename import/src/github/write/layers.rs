@@ -1,7 +1,7 @@
 //! The code owners and the layers of protection, who gets past them all, and the claim.
 
 use authlens_grammar::source::Span;
-use authlens_grammar::write::{Code, Name, Part};
+use authlens_grammar::write::{Code, Name};
 use itertools::Itertools;
 
 use super::{Author, fixed};
@@ -17,6 +17,8 @@ use crate::github::replies::Fact;
 pub(super) struct Layer {
     name: Name<'static>,
     allows: Code,
+    /// The sets whose members it treats apart.
+    lists: Vec<Code>,
 }
 
 impl Author<'_> {
@@ -91,22 +93,26 @@ impl Author<'_> {
         let name = self.layer("protection", "Classic branch protection.", classic.span);
         let needs_pull_request = self.reviews(&name, "", &classic.reviews, CLASSIC_FIELDS);
         let allowed = [Entry::Role(Role::Maintain)].into_iter().chain(classic.allowed.iter().cloned()).collect_vec();
+        let allowed = if classic.is_restricted.value { &allowed[..] } else { &[] };
+        let (admins, allowed, excused) = (self.admin_rights(), self.list(allowed), self.list(&classic.excused));
         let arguments = [
             self.setting("enforce_admins", classic.binds_admins),
-            self.admin_rights(),
+            admins.clone(),
             self.barrier("lock_branch", classic.is_locked),
             self.barrier("restrict_pushes", classic.is_restricted),
-            self.list(if classic.is_restricted.value { &allowed } else { &[] }),
+            allowed.clone(),
             needs_pull_request,
-            self.list(&classic.excused),
+            excused.clone(),
         ];
-        Layer { allows: self.allows(&name, "classic_lets_through", arguments, classic.span), name }
+        let allows = self.allows(&name, "classic_lets_through", arguments, classic.span);
+        Layer { name, allows, lists: vec![admins, allowed, excused] }
     }
 
     pub(super) fn ruleset(&mut self, ruleset: &Ruleset) -> Layer {
         let prefix = format!("ruleset_{}", ruleset.id);
         let name = self.layer(&prefix, &format!("The ruleset \"{}\".", ruleset.name), ruleset.span);
         let needs_pull_request = self.reviews(&name, &format!("{prefix}_"), &ruleset.reviews, RULESET_FIELDS);
+        let lists = vec![self.list(&ruleset.always), self.list(&ruleset.on_merge)];
         let arguments = [
             fixed(match ruleset.level {
                 Level::Repository => "Repository",
@@ -115,10 +121,10 @@ impl Author<'_> {
             }),
             self.barrier(&format!("{prefix}_restrict_updates"), ruleset.restricts_updates),
             needs_pull_request,
-            self.list(&ruleset.always),
-            self.list(&ruleset.on_merge),
         ];
-        Layer { allows: self.allows(&name, "ruleset_lets_through", arguments, ruleset.span), name }
+        let allows =
+            self.allows(&name, "ruleset_lets_through", arguments.into_iter().chain(lists.clone()), ruleset.span);
+        Layer { name, allows, lists }
     }
 
     pub(super) fn last_steps(&mut self, layers: &[Layer]) {
@@ -128,9 +134,19 @@ impl Author<'_> {
         let archived = self.repository.is_archived;
         let is_open = archived.value.then(|| fixed("github.is_unarchived"));
         let asked = conjunction(is_open.into_iter().chain(layers.iter().map(|it| it.allows.clone())).collect());
-        for (role, group) in [("branch_pusher", "pushers"), ("branch_merger", "mergers")] {
-            let parts: [&dyn Part; 4] = [&Name::new(role), &who, &self.own(group), &asked];
-            self.declare("control github.$ by some $ in $ { $ }", &parts, archived.span.filter(|_| archived.value));
+        let allows = self.own("every_layer_allows");
+        self.declare("stage $($) = $", &[&allows, &who, &asked], archived.span.filter(|_| archived.value));
+        let lists = layers.iter().flat_map(|it| &it.lists).filter(|list| **list != fixed("{}"));
+        let (listed, pushers) = (self.group("listed", lists.unique().cloned(), None), self.own("pushers"));
+        let (gets_through, actors) = (self.own("gets_through"), self.own("actors"));
+        self.documented(
+            Some("Only those on some list can do more than all can, so only they are tried one by one."),
+            "stage $($) = any $ and $($) or some $ in $ within $ { $($) }",
+            &[&gets_through, &actors, &actors, &allows, &pushers, &who, &actors, &listed, &allows, &who],
+            None,
+        );
+        for (role, group) in [("branch_pusher", pushers), ("branch_merger", self.own("mergers"))] {
+            self.declare("control github.$ by $($)", &[&Name::new(role), &gets_through, &group], None);
         }
         self.writer.blank_line();
         let (doc, people) =
