@@ -4,6 +4,7 @@ pub mod arbac;
 pub mod github;
 mod imported;
 mod json;
+mod names;
 pub mod open_psa;
 pub mod stellar;
 pub mod tuf;

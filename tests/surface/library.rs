@@ -76,3 +76,12 @@ fn imports(model: &Model, step: &Step) -> Result<[ImportedModel; 2], Error> {
     let _: (&str, &[Diagnostic]) = (tree.text(), tree.warnings());
     Ok([tree, import_tuf(vec![(String::new(), vec![0_u8])], &TufOptions::new().target("a").owners())?])
 }
+
+fn real_systems() -> [Result<ImportedModel, Error>; 3] {
+    let options = GitHubOptions::new().branch("a").path(String::new());
+    [
+        import_github(vec![(String::new(), vec![0_u8])], &options),
+        import_github_folder("a", &options),
+        import_stellar("a", vec![0_u8], &StellarOptions::new().organizations("b", vec![0_u8])),
+    ]
+}

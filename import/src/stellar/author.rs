@@ -2,12 +2,13 @@
 
 use authlens_grammar::source::{Sources, Span};
 use authlens_grammar::write::{Code, Name, Part, Writer};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::network::Network;
 use super::quorum_set::QuorumSet;
 use crate::imported::cite;
+use crate::names::Names;
 
 /// The names that every model has.
 const RESERVED: [&str; 6] = ["halt", "fork", "fork_core", "unknown_can_vote", "side", "is_quorum"];
@@ -20,9 +21,7 @@ pub(super) struct Author<'a> {
     pub(super) writer: Writer,
     /// Each node's principal or role.
     pub(super) actors: Vec<Name<'static>>,
-    taken: HashSet<String>,
-    /// The last number that was tried for each name.
-    numbers: HashMap<String, usize>,
+    pub(super) names: Names,
     /// What refers to the stage with each body.
     stages: HashMap<(Asked, Code), Code>,
 }
@@ -44,26 +43,8 @@ impl<'a> Author<'a> {
             network,
             writer: Writer::default(),
             actors: Vec::new(),
-            taken: RESERVED.map(str::to_owned).into_iter().collect(),
-            numbers: HashMap::new(),
+            names: Names::without(RESERVED),
             stages: HashMap::new(),
-        }
-    }
-
-    /// The name, if it is still free.
-    pub(super) fn claim(&mut self, wanted: &str) -> Option<Name<'static>> {
-        self.taken.insert(wanted.to_owned()).then(|| Name::new(wanted.to_owned()))
-    }
-
-    /// The name, or if that is taken, the name with a number.
-    pub(super) fn fresh(&mut self, wanted: &str) -> Name<'static> {
-        let mut found = self.claim(wanted);
-        loop {
-            if let Some(name) = found {
-                return name;
-            }
-            let number = *self.numbers.entry_ref(wanted).and_modify(|number| *number += 1).or_insert(2);
-            found = self.claim(&format!("{wanted}#{number}"));
         }
     }
 
@@ -71,7 +52,7 @@ impl<'a> Author<'a> {
     pub(super) fn about(&mut self, node: usize, predicate: &str) -> Name<'static> {
         let node = &self.network.nodes[node];
         let label: String = node.name.as_ref().unwrap_or(&node.key).chars().take(LONGEST_LABEL).collect();
-        self.fresh(&format!("{} {predicate}", label.trim()))
+        self.names.fresh(&format!("{} {predicate}", label.trim()))
     }
 
     pub(super) fn section(&mut self, comments: &[&str]) {
@@ -104,7 +85,7 @@ impl<'a> Author<'a> {
             Asked::IsSplit => ("is split", "stage $ = $", "$"),
             Asked::Backs => ("backs", "stage $(side: left | right) = $", "$(side)"),
         };
-        let name = self.fresh(&format!("set {} {predicate}", self.stages.len() + 1));
+        let name = self.names.fresh(&format!("set {} {predicate}", self.stages.len() + 1));
         self.declare(declaration, &[&name, &body], set.span);
         self.stages.entry((asked, body)).or_insert(Code::new(reference, &[&name])).clone()
     }

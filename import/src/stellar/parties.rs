@@ -49,9 +49,10 @@ fn name_all(author: &mut Author, organizations: &[Organization], owned: &HashSet
     let wanted = nodes.iter().map(|node| &node.key).chain(organizations.iter().map(|it| &it.name)).collect_vec();
     let mut claimed = vec![None; wanted.len()];
     for position in (0..wanted.len()).sorted_by_key(|position| owned.contains(position)) {
-        claimed[position] = author.claim(wanted[position]);
+        claimed[position] = author.names.claim(wanted[position]);
     }
-    let names = claimed.into_iter().zip(wanted).map(|(name, wanted)| name.unwrap_or_else(|| author.fresh(wanted)));
+    let names =
+        claimed.into_iter().zip(wanted).map(|(name, wanted)| name.unwrap_or_else(|| author.names.fresh(wanted)));
     author.actors = names.collect();
     author.actors.split_off(nodes.len())
 }

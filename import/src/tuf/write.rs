@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use authlens_grammar::Diagnostic;
 use authlens_grammar::source::Sources;
 use authlens_grammar::write::{Code, Declaration, Name, Notes, Writer};
-use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::Options;
 use super::keys::Key;
 use super::repository::{Repository, TARGETS, TOP_LEVEL, is_hashed};
 use crate::imported::{Assumptions, cite};
+use crate::names::Names;
 
 /// A key is called by so many digits of its smallest id.
 const DIGITS: usize = 8;
@@ -23,7 +23,7 @@ struct Author<'a> {
     sources: &'a Sources,
     repository: &'a Repository<'a>,
     writer: Writer,
-    taken: HashSet<String>,
+    names: Names,
 }
 
 pub(super) fn model(
@@ -44,7 +44,8 @@ pub(super) fn model(
         .map(|it| format!("sign({})", it.role))
         .chain(paths.iter().map(|path| format!("forge({path})")));
     let own = TOP_LEVEL.into_iter().chain(["client", "forged", SNAPSHOT_IS_HASHED]).map(str::to_owned);
-    let mut author = Author { sources, repository, writer: Writer::default(), taken: outcomes.chain(own).collect() };
+    let mut author =
+        Author { sources, repository, writer: Writer::default(), names: Names::without(outcomes.chain(own)) };
     author.writer.declare(&Declaration::Import("tuf"), &Notes::default());
     let keys = author.keys(options.owners, assumptions);
     let signers = author.signers(&keys);
@@ -53,17 +54,11 @@ pub(super) fn model(
 }
 
 impl Author<'_> {
-    /// The name, or if that is taken, the name with a number.
-    fn fresh(&mut self, wanted: String) -> Name<'static> {
-        let mut names = std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}#{number}")));
-        Name::new(names.find(|name| self.taken.insert(name.clone())).unwrap_or_default())
-    }
-
     /// Gives each key's name.
     fn keys(&mut self, by_owner: bool, assumptions: &mut Assumptions) -> Vec<Name<'static>> {
         let (all, sources) = (&self.repository.keys.all, self.sources);
-        let short = |key: &Key| key.ids.iter().take(1).flat_map(|id| id.chars().take(DIGITS)).collect();
-        let names: Vec<Name> = all.iter().map(|key| self.fresh(short(key))).collect();
+        let short = |key: &Key| key.ids.iter().take(1).flat_map(|id| id.chars().take(DIGITS)).collect::<String>();
+        let names: Vec<Name> = all.iter().map(|key| self.names.fresh(&short(key))).collect();
         let in_order = || all.iter().zip(&names).sorted_by_key(|(_, name)| name.text());
         let mut owned = BTreeMap::<&String, Vec<(&Key, &Name)>>::new();
         self.writer.blank_line();
@@ -96,7 +91,7 @@ impl Author<'_> {
             ));
         }
         for (owner, keys) in owned {
-            let (owner, notes) = (self.fresh(owner.clone()), cite(sources, keys[0].0.span));
+            let (owner, notes) = (self.names.fresh(owner), cite(sources, keys[0].0.span));
             self.writer.code("principal $", &[&owner], &notes);
             self.writer.code("control $ by $", &[&Code::set(keys.iter().map(|it| it.1)), &owner], &notes);
         }
@@ -111,7 +106,7 @@ impl Author<'_> {
             let notes = cite(self.sources, delegation.span);
             let signer = match TOP_LEVEL.get(position) {
                 Some(&role) => Name::new(role),
-                None => self.fresh(format!("{} from {}", delegation.role, delegation.parent)),
+                None => self.names.fresh(&format!("{} from {}", delegation.role, delegation.parent)),
             };
             if position >= TARGETS {
                 self.writer.code("role $", &[&signer], &notes);
@@ -156,8 +151,11 @@ impl Author<'_> {
         let (snapshot_is_hashed, mut file_is_hashed) = (Name::new(SNAPSHOT_IS_HASHED), BTreeMap::new());
         let roles = searches.iter().flat_map(|search| &search.1).map(|&at| delegations[at].role.as_str()).unique();
         for (meta, role) in roles.map(|role| (snapshot, role)).chain([(timestamp, "snapshot")]) {
-            let name =
-                if role == "snapshot" { snapshot_is_hashed.clone() } else { self.fresh(format!("{role} is hashed")) };
+            let name = if role == "snapshot" {
+                snapshot_is_hashed.clone()
+            } else {
+                self.names.fresh(&format!("{role} is hashed"))
+            };
             let (is_so, place) = is_hashed(meta, role)?;
             self.writer.code("setting $: bool = $", &[&name, &is_so], &cite(self.sources, place));
             file_is_hashed.insert(role, name);

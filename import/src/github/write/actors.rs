@@ -14,7 +14,7 @@ impl Author<'_> {
         let actors = &self.repository.actors;
         self.writer.blank_line();
         let mut principal = |name: &str, matters: bool, span| {
-            let name = self.fresh(name);
+            let name = self.names.fresh(name);
             if matters {
                 self.declare("principal $", &[&name], span);
             }

@@ -70,7 +70,7 @@ impl Author<'_> {
 
     fn layer(&mut self, name: &str, doc: &str, span: Span) -> Name<'static> {
         self.writer.blank_line();
-        let name = self.fresh(name);
+        let name = self.names.fresh(name);
         self.documented(Some(doc), "role $", &[&name], Some(span));
         name
     }
@@ -83,7 +83,7 @@ impl Author<'_> {
         arguments: impl IntoIterator<Item = Code>,
         span: Span,
     ) -> Code {
-        let (stage, who) = (self.fresh(&format!("{}_allows", layer.text())), self.own("who"));
+        let (stage, who) = (self.names.fresh(&format!("{}_allows", layer.text())), self.own("who"));
         let arguments = [who.clone(), Code::new("$", &[layer])].into_iter().chain(arguments);
         self.declare("stage $($) = $", &[&stage, &who, &call(rule, arguments)], Some(span));
         Code::new("$($)", &[&stage, &who])

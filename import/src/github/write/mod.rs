@@ -5,18 +5,19 @@ mod layers;
 
 use authlens_grammar::source::{Sources, Span};
 use authlens_grammar::write::{Code, Name, Notes, Part, Writer};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::actors::{App, Rights};
 use super::replies::Fact;
 use super::repository::Repository;
 use crate::imported::cite;
+use crate::names::Names;
 
 struct Author<'a> {
     sources: &'a Sources,
     repository: &'a Repository,
     writer: Writer,
-    taken: HashSet<String>,
+    names: Names,
     people: Vec<Name<'static>>,
     apps: Vec<Name<'static>>,
     /// The model's own names, by what they would be called if no login were in the way.
@@ -24,8 +25,8 @@ struct Author<'a> {
 }
 
 pub(super) fn model(sources: &Sources, repository: &Repository) -> Writer {
-    let (writer, taken, people, apps, own) = Default::default();
-    let mut author = Author { sources, repository, writer, taken, people, apps, own };
+    let (writer, names, people, apps, own) = Default::default();
+    let mut author = Author { sources, repository, writer, names, people, apps, own };
     let path = repository.path.as_ref().map_or("whichever file is easiest".to_owned(), |path| format!("`{path}`"));
     author
         .writer
@@ -46,15 +47,9 @@ fn fixed(text: &'static str) -> Code {
 }
 
 impl Author<'_> {
-    /// The name, or if that is taken, the name with a number.
-    fn fresh(&mut self, wanted: &str) -> Name<'static> {
-        let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}#{number}")));
-        Name::new(names.find(|name| self.taken.insert(name.clone())).unwrap_or_default())
-    }
-
     fn own(&mut self, wanted: &str) -> Code {
         if !self.own.contains_key(wanted) {
-            let name = self.fresh(wanted);
+            let name = self.names.fresh(wanted);
             self.own.insert(wanted.to_owned(), name);
         }
         Code::new("$", &[&self.own[wanted]])
