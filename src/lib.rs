@@ -45,7 +45,7 @@ pub use authlens_api::{
     Analysis, Band, Baseline, Budget, By, Cancel, Certificate, Coalition, Coalitions, Count, Counterexample,
     Diagnostic, Diff, DiffOptions, Error, ErrorKind, ExplainOptions, Explanation, Fix, FixOptions, Importance,
     Likelihood, Measures, Model, OutcomeChange, Partial, Pattern, Query, Repair, Risk, Run, RunStep, Scenario, Stats,
-    Step, Stream, Verdict, Verdicts, Verification, Witness, WorstState, format,
+    Step, Stream, TableSource, Verdict, Verdicts, Verification, Witness, WorstState, format,
 };
 pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, export_sarif, report};
 #[cfg(feature = "import")]

@@ -1,5 +1,5 @@
 //! The `authlens` command.
 
 fn main() -> std::process::ExitCode {
-    authlens::cli::run()
+    authlens::cli::run(std::env::args_os().collect())
 }

@@ -1,12 +1,16 @@
 //! What a change does to authority.
 
+use std::sync::Arc;
+
 use authlens_grammar::Model;
 use authlens_grammar::model::ConfigId;
-use authlens_solver::diff::{Pair, Samples, is_reweighted, smallest_sets};
+use authlens_solver::diff::{Limit, Pair, Renames, Samples, Scenarios, by_name, is_reweighted, smallest_sets};
 use authlens_solver::{Analysis, Error, Stopped};
 
 use crate::json::{self, Document};
-use crate::resolved::{self, Comparison, smallest_stopped};
+use crate::resolved::{
+    self, Comparison, Configured, Directory, Fault, Runner, Selection, comparable, smallest_stopped,
+};
 use crate::sets::Coalition;
 use crate::words::changes::{claim_word, outcome_name, word};
 
@@ -68,32 +72,60 @@ pub struct OutcomeChange {
 }
 
 impl Diff {
-    /// With the budget that cut it short, if one did.
+    /// [`Self::new`], for each configuration that the selection chooses in either model.
+    pub(crate) fn of_models(
+        names: Pair<Arc<Directory>>,
+        selection: Selection,
+        options: &DiffOptions,
+        runner: &Runner,
+    ) -> Result<(Self, Option<Stopped>), Fault> {
+        let (Pair { mut old, mut new }, renames) = (names, Renames::new(&options.renames)?);
+        let named = |model| Arc::new(Directory::new(model));
+        if !renames.is_empty() {
+            old = named(renames.apply(&old.model, &new.model)?);
+        }
+        let closed = comparable(Pair { old: &old.model, new: &new.model })?;
+        (old, new) = (closed.old.map_or(old, named), closed.new.map_or(new, named));
+        let (names, scenarios) = (Pair { old: &*old, new: &*new }, selection.resolve(&[&old, &new])?);
+        let configured = Pair { old: runner.analyze(&old, &scenarios[0])?, new: runner.analyze(&new, &scenarios[1])? };
+        let pairs = by_name(|side| {
+            let configs = &names[side].model.configs;
+            configured[side].iter().map(move |each| (configs[each.config].name.text.as_str(), each))
+        });
+        let scenarios: Vec<Scenarios> = pairs.iter().map(|pair| pair.map(|it| it.map(Configured::analysis))).collect();
+        let configs: Vec<_> = pairs.iter().map(|pair| pair.map(|it| it.map(|it| it.config))).collect();
+        Self::new(names.map(|it| &*it.model), &scenarios, &configs, options)
+            .map_err(|error| Fault::from_solver(error, &new.model))
+    }
+
+    /// With the budget that cut it short, if one did. `configs` says which each of `scenarios` is.
     pub(crate) fn new(
-        sides: Pair<&Analysis>,
-        configs: Pair<ConfigId>,
+        models: Pair<&Model>,
+        scenarios: &[Scenarios],
+        configs: &[Pair<Option<ConfigId>>],
         options: &DiffOptions,
     ) -> Result<(Self, Option<Stopped>), Error> {
-        let (models, configs) = (sides.map(Analysis::model), configs.map(Some));
-        let scenarios = [sides.map(|side| Some(Ok(side)))];
-        let comparison = Comparison::new(
-            models,
-            &scenarios,
-            authlens_solver::diff::Limit { listed: options.limit, max_size: options.max_size },
-        )?;
-        let (outcomes, smallest) = (&comparison.outcomes[0], smallest_sets(&scenarios[0], &comparison.outcomes[0])?);
-        let mut stopped = comparison.stopped().or_else(|| smallest.iter().find_map(smallest_stopped));
-
-        let mut as_json = json::diff::Changes::new(models);
-        let results =
-            outcomes.iter().zip(&smallest).filter_map(|(found, sets)| as_json.difference(configs, found, sets));
-        let results: Vec<_> = results.collect();
-        comparison.claims[0].iter().for_each(|found| as_json.add_claim(configs, found));
-        if options.measures && (!results.is_empty() || is_reweighted(models)) {
-            match resolved::measures(sides.old).and_then(|old| Ok(Pair { old, new: resolved::measures(sides.new)? })) {
-                Ok(measures) => as_json.add_measures(configs, &measures.map(Some)),
-                Err(Error::Stopped(cause)) => stopped = stopped.or(Some(cause)),
-                Err(error) => return Err(error),
+        let comparison =
+            Comparison::new(models, scenarios, Limit { listed: options.limit, max_size: options.max_size })?;
+        let (mut stopped, mut as_json, mut results) =
+            (comparison.stopped(), json::diff::Changes::new(models), Vec::new());
+        for (at, (sides, &configs)) in scenarios.iter().zip(configs).enumerate() {
+            let (outcomes, earlier) = (&comparison.outcomes[at], results.len());
+            let smallest = smallest_sets(sides, outcomes)?;
+            stopped = stopped.or_else(|| smallest.iter().find_map(smallest_stopped));
+            results.extend(
+                outcomes.iter().zip(&smallest).filter_map(|(found, sets)| as_json.difference(configs, found, sets)),
+            );
+            comparison.claims[at].iter().for_each(|found| as_json.add_claim(configs, found));
+            if options.measures && (results.len() > earlier || is_reweighted(models)) {
+                let of = |side: &Option<Result<&Analysis, Error>>| {
+                    side.clone().map(|it| it.and_then(resolved::measures)).transpose()
+                };
+                match of(&sides.old).and_then(|old| Ok(Pair { old, new: of(&sides.new)? })) {
+                    Ok(measures) => as_json.add_measures(configs, &measures),
+                    Err(Error::Stopped(cause)) => stopped = stopped.or(Some(cause)),
+                    Err(error) => return Err(error),
+                }
             }
         }
         let mut document = Document::listing("changes");
@@ -102,7 +134,7 @@ impl Diff {
         let named = |model: &Model, samples: &Samples| {
             samples.listed.iter().map(|sample| Coalition::new(model, &sample.members)).collect()
         };
-        let changes = outcomes.iter().filter_map(|found| {
+        let changes = comparison.outcomes.iter().flatten().filter_map(|found| {
             Some(OutcomeChange {
                 outcome: outcome_name(models, found).to_owned(),
                 change: word(found.change()?),
@@ -110,7 +142,7 @@ impl Diff {
                 lost: named(models.old, &found.lost),
             })
         });
-        let claims = comparison.claims[0].iter().filter_map(|found| {
+        let claims = comparison.claims.iter().flatten().filter_map(|found| {
             Some((models.old.assertions[found.assertion].name.text.clone(), claim_word(found.change.ok()?)))
         });
         let json = document.with_results(results, stopped);

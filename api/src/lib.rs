@@ -36,6 +36,7 @@ pub use diff::{Diff, DiffOptions, OutcomeChange};
 pub use error::{Diagnostic, Error, ErrorKind};
 pub use explanation::{ExplainOptions, Explanation, Step};
 pub use fix::{Fix, FixOptions, Repair};
+pub use loader::TableSource;
 pub use measures::Measures;
 pub use model::{Model, format};
 pub use options::{Budget, Cancel, Query, Scenario, Stats};

@@ -6,12 +6,15 @@ use std::{fmt, io};
 
 use authlens_grammar::model::ActorId;
 use authlens_grammar::{Extras, FileId, Loader, Program, Root};
+use authlens_solver::diff::Pair;
 
 use crate::analysis::Analysis;
+use crate::diff::{Diff, DiffOptions};
 use crate::error::{Error, catch_bugs};
-use crate::loader::CallersLoader;
+use crate::loader::{CallersLoader, TableSource, WithTables};
 use crate::options::{Budget, Scenario};
-use crate::resolved::{Directory, disk_loader};
+use crate::partial::Partial;
+use crate::resolved::{Directory, Runner, disk_loader};
 
 /// A checked `.auth` model, with everything that it imports. Clones share it.
 #[derive(Clone)]
@@ -27,13 +30,13 @@ impl Model {
         Self::read(Root::Path(path.as_ref().to_owned()), &disk_loader(), &[])
     }
 
-    /// Like [`load`](Self::load), with other files for the tables of these names.
+    /// Like [`load`](Self::load), with other files or contents for the tables of these names.
     pub fn load_with_tables(
         path: impl AsRef<Path>,
-        tables: impl IntoIterator<Item = (impl Into<String>, impl Into<PathBuf>)>,
+        tables: impl IntoIterator<Item = (impl Into<String>, impl Into<TableSource>)>,
     ) -> Result<Self, Error> {
-        let tables: Vec<_> = tables.into_iter().map(|(name, file)| (name.into(), file.into())).collect();
-        Self::read(Root::Path(path.as_ref().to_owned()), &disk_loader(), &tables)
+        let loader = WithTables::new(tables);
+        Self::read(Root::Path(path.as_ref().to_owned()), &loader, &loader.paths)
     }
 
     /// Like [`load`](Self::load), but each file, imports and tables included, comes from `read` and never from the disk.
@@ -45,6 +48,38 @@ impl Model {
     /// Reads a model from text. Errors call it `name`, and its imports are relative to the working directory.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         Self::read(Root::Text { name: name.to_owned(), bytes: text.into() }, &disk_loader(), &[])
+    }
+
+    /// Like [`parse`](Self::parse), with other files or contents for the tables of these names.
+    pub fn parse_with_tables(
+        name: &str,
+        text: &str,
+        tables: impl IntoIterator<Item = (impl Into<String>, impl Into<TableSource>)>,
+    ) -> Result<Self, Error> {
+        let loader = WithTables::new(tables);
+        Self::read(Root::Text { name: name.to_owned(), bytes: text.into() }, &loader, &loader.paths)
+    }
+
+    /// The module of the standard library that the command calls `std/NAME`.
+    pub fn standard(name: &str) -> Result<Self, Error> {
+        Self::read(Root::Standard(name.to_owned()), &disk_loader(), &[])
+    }
+
+    /// What changes from this model to `new`, with configurations matched by name. A scenario that names none stands
+    /// for all of them. The budget is for the whole comparison.
+    pub fn diff(
+        &self,
+        new: &Model,
+        scenario: &Scenario,
+        options: &DiffOptions,
+        budget: &Budget,
+    ) -> Result<Diff, Error> {
+        let (old, new) = (self.names_under(scenario)?, new.names_under(scenario)?);
+        let (diff, stopped) = catch_bugs(|| {
+            let runner = Runner::new(Arc::new(budget.start()));
+            Diff::of_models(Pair { old, new }, scenario.selection(), options, &runner).map_err(Error::from_fault)
+        })?;
+        Error::unless_stopped(diff, stopped, Partial::Diff)
     }
 
     /// Prepares one configuration for questions.

@@ -54,6 +54,17 @@ impl Coalitions {
     pub(crate) fn new(model: Arc<Model>, sets: impl Iterator<Item = Vec<ActorId>> + Send + 'static) -> Self {
         Self { model, sets: Box::new(sets) }
     }
+
+    /// The next set with a number in the place of each name, for a caller that keeps the names in a form of its own.
+    pub fn next_numbered(&mut self) -> Option<impl ExactSizeIterator<Item = u32> + use<>> {
+        self.sets.next().map(|actors| actors.into_iter().map(|actor| actor.0))
+    }
+
+    /// The name that such a number stands for.
+    pub fn name(&self, number: u32) -> Option<String> {
+        let actor = Some(ActorId(number)).filter(|_| !self.model.classes.is_empty())?;
+        self.model.possible_actors(self.model.class_of(actor)).contains(actor).then(|| self.model.actor_name(actor))
+    }
 }
 
 impl Iterator for Coalitions {

@@ -43,7 +43,7 @@ impl Verdicts {
     pub(crate) fn new(model: &Model, decisions: Vec<Decision>) -> Result<Self, Fault> {
         let (format, mut document) =
             (json::Verdicts::new(model, false), Document::listing("results").with_assumptions(model));
-        if let count @ 1.. = left_out(model, model.assertions.ids()) {
+        if let count @ 1.. = left_out(model, decisions.iter().map(|decision| decision.assertion)) {
             document.add_field("left_out", count.into());
         }
         let json = document.with_results(decisions.iter().map(|decision| format.result(decision)), None);

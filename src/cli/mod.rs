@@ -35,6 +35,7 @@ mod usage;
 mod verify;
 mod whole_file;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic::{self, PanicHookInfo};
 use std::process::{self, ExitCode};
@@ -164,11 +165,11 @@ fn report_bug(panic: &PanicHookInfo) {
     process::exit(session::BAD_INPUT.into());
 }
 
-pub fn run() -> ExitCode {
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
     panic::set_hook(Box::new(report_bug));
-    let Cli { command, options } = match Cli::try_parse() {
+    let Cli { command, options } = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
-        Err(error) => return usage::report(&error),
+        Err(error) => return usage::report(&error, &arguments),
     };
     match command {
         Command::Check(check) => Session::run(&options, check.document(), |session| check.run(session)),

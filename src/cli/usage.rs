@@ -13,9 +13,8 @@ use clap::error::ErrorKind;
 use super::options::{Color, GlobalOptions};
 use super::session::{BAD_INPUT, Session};
 
-pub(super) fn report(error: &clap::Error) -> ExitCode {
-    let arguments: Vec<_> = std::env::args_os().collect();
-    let color = last_value(&arguments, "--color").and_then(|when| Color::from_str(when, false).ok());
+pub(super) fn report(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
+    let color = last_value(arguments, "--color").and_then(|when| Color::from_str(when, false).ok());
     let color = color.unwrap_or_default();
     let message = error.render();
     let styled = |color: bool| if color { message.ansi().to_string() } else { message.to_string() };
@@ -25,7 +24,7 @@ pub(super) fn report(error: &clap::Error) -> ExitCode {
         let _ = io::stdout().write_all(styled(color.applies_to(&io::stdout())).as_bytes());
         return ExitCode::SUCCESS;
     }
-    if last_value(&arguments, "--format") == Some("json") {
+    if last_value(arguments, "--format") == Some("json") {
         let diagnostic = diagnostic(&message.to_string());
         return Session::run(&GlobalOptions::default(), Some(Document::plain()), |_| Err(diagnostic.into()));
     }

@@ -11,7 +11,7 @@ use crate::baseline::Baseline;
 use crate::certificate::{Certificate, Verification};
 use crate::error::{Error, catch_bugs};
 use crate::resolved::finding::{Finding, Status};
-use crate::resolved::{Directory, Fault, Runner};
+use crate::resolved::{Directory, Fault, Runner, select};
 use crate::stored::baseline::{MOST_VIOLATIONS, too_many_violations};
 use crate::stored::certificates::{Certifier, Checker, Subject, no_certificate};
 use crate::verdict::{Counterexample, Verdict, Verdicts};
@@ -27,11 +27,29 @@ impl Analysis {
         self.ask(|question| Verdicts::new(question.model(), question.decisions()?))
     }
 
+    /// Decides the assertions of these names, in declaration order. A family's name stands for all its members,
+    /// and no name for every assertion.
+    pub fn prove_each(&self, assertions: &[String]) -> Result<Verdicts, Error> {
+        self.ask(|question| {
+            let chosen = select(&question.model().assertions, assertions, |name| self.names.assertions(name))?;
+            Verdicts::new(question.model(), question.decisions_of(chosen.into_iter())?)
+        })
+    }
+
     /// Decides a claim that the model does not make, such as `teller cannot large_wire when outage`.
     pub fn prove_claim(&self, claim: &str) -> Result<Verdict, Error> {
-        let extras = Extras { claims: vec![claim.to_owned()], ..self.asked.selection().extras() };
+        self.claiming(vec![claim.to_owned()])?.decide(AssertionId::new(0))
+    }
+
+    /// Decides such claims in the place of the model's assertions, as `prove --claim` does.
+    pub fn prove_claims(&self, claims: &[String]) -> Result<Verdicts, Error> {
+        self.claiming(claims.to_vec())?.prove_all()
+    }
+
+    fn claiming(&self, claims: Vec<String>) -> Result<Analysis, Error> {
+        let extras = Extras { claims, ..self.asked.selection().extras() };
         let names = Directory::checked(&self.program, &extras).map_err(Error::invalid)?;
-        Analysis::new(Arc::clone(&self.program), names, &self.asked, &self.limits)?.decide(AssertionId::new(0))
+        Analysis::new(Arc::clone(&self.program), names, &self.asked, &self.limits)
     }
 
     /// Up to `limit` minimal sets that break an assertion, smallest first. There is none if it holds.

@@ -125,9 +125,11 @@ impl Analysis {
             Some(model) => other(model, &self.scenario)?,
             None => self.solver.with_budget(Arc::clone(&budget)),
         };
-        let configs = Pair { old: self.scenario.config, new: new.scenario.config };
+        let (sides, configs) =
+            (Pair { old: &before, new: &after }, Pair { old: self.scenario.config, new: new.scenario.config });
+        let (models, scenarios) = (sides.map(solver::Analysis::model), [sides.map(|side| Some(Ok(side)))]);
         let (diff, stopped) =
-            solved(&new.names.model, || Diff::new(Pair { old: &before, new: &after }, configs, options))?;
+            solved(&new.names.model, || Diff::new(models, &scenarios, &[configs.map(Some)], options))?;
         Error::unless_stopped(diff, stopped, Partial::Diff)
     }
 

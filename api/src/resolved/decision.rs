@@ -55,11 +55,12 @@ pub fn obligation(
 /// Assertion by assertion, each in every configuration, and with each failure explained.
 pub fn decisions(
     model: &Model,
+    assertions: impl Iterator<Item = AssertionId>,
     configurations: &[Configured],
     budget: &Budget,
     cutoff: &mut Cutoff,
 ) -> Result<Vec<Decision>, Fault> {
-    let pairs = model.assertions.ids().flat_map(|id| configurations.iter().map(move |each| (each, id)));
+    let pairs = assertions.flat_map(|id| configurations.iter().map(move |each| (each, id)));
     let jobs = pairs.map(|(configured, assertion)| (configured, assertion, obligation(configured, assertion, budget)));
     let decide = |(configured, assertion, (obligation, depth)): (_, _, (Result<Obligation, Error>, _))| {
         (configured, assertion, obligation.and_then(|obligation| obligation.decide()), depth)

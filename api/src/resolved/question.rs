@@ -4,6 +4,7 @@ use std::slice;
 use std::sync::Arc;
 
 use authlens_grammar::Model;
+use authlens_grammar::model::AssertionId;
 use authlens_solver::{Budget, Error, Verdict};
 
 use super::decision::{Decision, decisions};
@@ -35,8 +36,13 @@ impl Question<'_> {
 
     /// Every assertion, decided.
     pub fn decisions(&self) -> Result<Vec<Decision>, Fault> {
+        self.decisions_of(self.model().assertions.ids())
+    }
+
+    pub(crate) fn decisions_of(&self, assertions: impl Iterator<Item = AssertionId>) -> Result<Vec<Decision>, Fault> {
         let mut cutoff = Cutoff::default();
-        let mut all = decisions(self.model(), slice::from_ref(&self.configured), &self.budget, &mut cutoff)?;
+        let mut all =
+            decisions(self.model(), assertions, slice::from_ref(&self.configured), &self.budget, &mut cutoff)?;
         cutoff.0.map_or(Ok(()), |stopped| Err(Fault::Stopped(stopped)))?;
         let mut vacuity = self.selection.vacuity(self.names, &self.budget)?;
         for decision in all.iter_mut().filter(|it| matches!(it.verdict, Some(Verdict::Holds { vacuous: true }))) {

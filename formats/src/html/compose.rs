@@ -49,7 +49,8 @@ pub fn report(
     }
     for (chapter, survey) in chapters.iter_mut().zip(&surveys) {
         chapter.remarks = holdings::remarks(survey, cutoff)?;
-        chapter.decisions = decisions(survey.model, survey.configurations, budget, cutoff)?;
+        chapter.decisions =
+            decisions(survey.model, survey.model.assertions.ids(), survey.configurations, budget, cutoff)?;
     }
     for (chapter, survey) in chapters.iter_mut().zip(&surveys) {
         for configuration in 0..survey.configurations.len() {
