@@ -13,8 +13,12 @@ const { chromium } = require("playwright-core");
 
 const AGENTS = ["std/codex-modes", "std/opencode-modes", "std/gemini-modes"];
 const BANKS = ["examples/three-banks.auth", "examples/bank.auth"];
+const RISK = ["examples/multisig-threshold.auth"];
+const RUNS = ["examples/stale-approval.auth"];
 const HOSTILE = ["tests/report/hostile.auth"];
-const NARROW = { width: 380, height: 800 };
+/** A4 inside its margins. */
+const PAPER = { width: 688, height: 1000 };
+const NARROW = { width: 320, height: 800 };
 
 const folder = mkdtempSync(join(tmpdir(), "authlens-report-"));
 const written = new Map();
@@ -104,6 +108,11 @@ test("search finds routes, attributes and phrases", async (context) => {
   for (const [typed, found] of [
     ["break_glass small", ["small_payment"]],
     ["amount=250000", ["large_wire", "large_wire"]],
+    ["amount == 250_000", ["large_wire", "large_wire"]],
+    ["AMOUNT: 250,000", ["large_wire", "large_wire"]],
+    ["amount = 25", []],
+    ["small outage = true", ["small_payment"]],
+    ['"nobody can realise"', ["wire"]],
     ['"teller + manager"', ["loan", "wire", "wire"]],
     ["(.*", []],
   ]) {
@@ -117,7 +126,7 @@ test("the agents' figures are those of `measure`, and equal profiles share a mar
   const { profiles } = JSON.parse(spawnSync(process.env.AUTHLENS, ["measure", ...AGENTS, "--format=json"]).stdout);
   const figures = (profile) => [profile.system_authority, profile.separation].map((value) => value.toFixed(3));
   const rows = await page.$$eval("#key tr:has(.letter)", (rows) =>
-    rows.map((row) => [...row.cells].map((cell) => cell.textContent)),
+    rows.map((row) => [...row.cells].map((cell) => (cell.querySelector(".names") ?? cell).textContent)),
   );
   const shown = rows.flatMap(([, configs, x, y]) => configs.split(", ").map((config) => `${config} ${x} ${y}`));
   assert.deepEqual(shown.sort(), profiles.map((each) => [each.config, ...figures(each)].join(" ")).sort());
@@ -160,13 +169,13 @@ test("a failing assertion shows its counterexample", async (context) => {
 
 test("names stay text", async (context) => {
   const page = await open(context, HOSTILE);
-  assert.equal(await page.locator("img, iframe, b, i, u, hr, [onmouseover], a:not(nav a)").count(), 0);
+  assert.equal(await page.locator("img, iframe, b, i, u, hr, [onmouseover], a:not([href^='#'])").count(), 0);
   assert.equal(await page.locator("script").count(), 2);
   assert.deepEqual(await outcomes(page), ["</td><h1>", "</td><h1>"]);
-  assert.ok((await texts(page, ".scores tbody th")).includes("{{ 7 * 7 }}"));
+  assert.ok((await texts(page, ".scores tbody th a")).includes("{{ 7 * 7 }}"));
   await page.selectOption("#principal", "</script><script>alert(2)</script>");
   await page.selectOption("#config", { label: "</svg><i>" });
-  assert.deepEqual(await texts(page, "#rows td[data-title='Min. size']"), ["5"]);
+  assert.deepEqual(await texts(page, "#rows td[data-title=Fewest]"), ["5"]);
 });
 
 test("the policy forbids the network and any other script", async (context) => {
@@ -186,11 +195,14 @@ test("the policy forbids the network and any other script", async (context) => {
   assert.notEqual(await page.title(), "ran");
 });
 
-test("a narrow screen needs no sideways scrolling", async (context) => {
-  for (const models of [AGENTS, BANKS, HOSTILE]) {
+test("nothing overflows a narrow screen, or paper", async (context) => {
+  for (const models of [AGENTS, BANKS, RISK, RUNS, HOSTILE]) {
     const page = await open(context, models, { viewport: NARROW });
     for (const summary of await page.locator("summary").all()) await summary.click();
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), NARROW.width, `${models}`);
+    await page.setViewportSize(PAPER);
+    await page.emulateMedia({ media: "print" });
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PAPER.width, `${models} in print`);
   }
 });
 
@@ -199,4 +211,79 @@ test("a dark screen gets a dark page, and paper a light one", async (context) =>
   assert.equal(await style(page, "backgroundColor"), "rgb(20, 24, 29)");
   await page.emulateMedia({ media: "print" });
   assert.equal(await style(page, "backgroundColor"), "rgb(255, 255, 255)");
+});
+
+test("the page opens on what fails, who does it, and in which state", async (context) => {
+  const page = await open(context, ["examples/bank.auth"], { viewport: { width: 320, height: 640 } });
+  assert.equal(await page.textContent("h2"), "1 of 1 assertion fails");
+  const verdict = page.locator(".verdict").first();
+  assert.match(await verdict.innerText(), /on_call.*shift == night/);
+  const { y, height } = await verdict.boundingBox();
+  assert.ok(y + height < 640);
+  assert.match(await page.innerText("#assertions"), /Vacuous means/);
+});
+
+test("a plot of one point is left out, and descriptions and unweighted outcomes are shown", async (context) => {
+  const input =
+    "/// Runs the night desk.\nprincipal ana outcome x = ana outcome y weight 0 = ana assert a: ana cannot x";
+  const page = await open(context, ["-"], { input });
+  assert.equal(await page.locator("#plot").count(), 0);
+  for (const part of ["#assertions", "#principal-ana"]) assert.match(await page.innerText(part), /night desk/);
+  await page.click("text=1 outcome of weight 0");
+  assert.deepEqual(await outcomes(page), ["y"]);
+});
+
+test("one filter asks who can do it alone, and a search knows defaults", async (context) => {
+  const input = `principal ana, bo, cy attribute effect: read | write = write
+    outcome either { effect = read } = ana or bo and cy outcome free = true outcome both = ana and bo`;
+  const page = await open(context, ["-"], { input });
+  await page.selectOption("#alone", "ana");
+  assert.deepEqual(await outcomes(page), ["either", "free"]);
+  await page.selectOption("#alone", "bo");
+  assert.deepEqual(await outcomes(page), ["free"]);
+  await page.click("#clear");
+  await page.fill("#search", "effect = write");
+  assert.deepEqual(await outcomes(page), ["free", "both"]);
+});
+
+test("the address holds the view, through a reload and Back", async (context) => {
+  const page = await open(context, BANKS);
+  await page.selectOption("#config", { label: "separated" });
+  await page.locator("#search").pressSequentially("loan");
+  await page.reload();
+  assert.deepEqual(await outcomes(page), ["loan"]);
+  await page.goBack();
+  assert.deepEqual(await outcomes(page), ["deposit", "withdrawal", "loan", "wire"]);
+  await page.click("#rows >> text=deposit");
+  assert.deepEqual([...new Set(await outcomes(page))], ["deposit"]);
+  await page.click("article >> text=four_eyes");
+  assert.equal(await page.locator("article:target").count(), 1);
+  await page.goto(`${report(BANKS)}#outcomes?principal=nobody`);
+  assert.deepEqual(await outcomes(page), []);
+});
+
+test("the pager keeps the keyboard's focus on its last page", async (context) => {
+  const page = await open(context, ["-"], { input: `principal a ${repeated(60, (n) => `outcome o${n} = a`)}` });
+  await page.focus("#next");
+  for (const key of ["Enter", "Enter"]) await page.keyboard.press(key);
+  assert.equal(await page.evaluate(() => document.activeElement.id), "next");
+  await page.reload();
+  assert.equal(await page.textContent("#status"), "Rows 51 to 60 of 60");
+});
+
+test("axe-core finds nothing serious, in light or in dark", async (context) => {
+  for (const [models, colorScheme] of [BANKS, AGENTS, RISK, RUNS].flatMap((it) => [
+    [it, "light"],
+    [it, "dark"],
+  ])) {
+    const page = await open(context, models, { colorScheme });
+    await page.evaluate(require("axe-core").source);
+    const { violations } = await page.evaluate(() => axe.run());
+    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+    assert.deepEqual(
+      serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+      [],
+      `${models}, ${colorScheme}`,
+    );
+  }
 });

@@ -66,11 +66,11 @@ fn entries_give_sets_routes_and_what_is_left_out() {
     assert_eq!(
         data(&page(model, "- --limit 2").exits(0).stdout)[0]["entries"],
         json!([
-            {"size": "2", "classes": [0, 1], "coalitions": sets(pay, "the first 2 of 3"),
+            {"size": "2", "classes": [0, 1], "alone": [], "values": [["late", "true"]], "coalitions": sets(pay, "the first 2 of 3"),
              "blockers": sets(json!([["b", ""], ["a[1] + a[2] + a[3]", ""]]), "")},
-            {"size": "none", "classes": [], "coalitions": sets(json!([]), "nobody can realise it"),
+            {"size": "none", "classes": [], "alone": [], "values": [], "coalitions": sets(json!([]), "nobody can realise it"),
              "blockers": sets(json!([]), "nothing to block")},
-            {"size": "0", "classes": [], "coalitions": sets(json!([["(nobody)", ""]]), ""),
+            {"size": "0", "classes": [], "alone": [], "values": [], "coalitions": sets(json!([["(nobody)", ""]]), ""),
              "blockers": sets(json!([]), "nobody can block it")},
         ])
     );
@@ -172,7 +172,7 @@ const THRESHOLDS: &str = "principal holder[3], provider
 #[test]
 fn risk_is_plotted_and_ranked_only_where_there_are_figures() {
     let written = page(&format!("{THRESHOLDS} absence everyone = 0.01"), "-").exits(0).stdout;
-    assert_eq!(written.matches(r#"<circle class="shape model-0""#).count(), 2);
+    assert_eq!(written.matches(r#"<circle class="dot""#).count(), 2);
     assert!(written.contains(r#"<th scope="row">three</th><td>0.0055</td><td>0.02</td>"#), "{written}");
     let position = |name: &str| written.rfind(&format!(r#"<th scope="row">{name}</th><td style"#)).unwrap();
     assert!(position("each of holder[2..3]") < position("holder[1]"));

@@ -2,18 +2,19 @@
 
 use authlens_api::resolved::explain::{Run, RunStep};
 use authlens_api::resolved::{Decision, Verdict};
-use authlens_api::words::{grouped, one_line, runs};
+use authlens_api::words::{counted, grouped, one_line, runs};
 use authlens_grammar::Model;
 use serde_json::{Value as Json, json};
 
 use super::chapter::Chapter;
-use super::words::{doc, grouped_by_key};
+use super::words::{anchor, doc, grouped_by_key};
 use crate::text::{claim, verdict_detail};
 
 /// In the order in which a reader needs them.
 const WORDS: [&str; 4] = ["fails", "unknown", "vacuous", "holds"];
 
 const MOST_STEPS: usize = 40;
+const MOST_PEOPLE: usize = 10;
 
 fn word(decision: &Decision) -> &'static str {
     match decision.verdict {
@@ -39,23 +40,39 @@ fn timelines(model: &Model, decision: &Decision) -> Vec<Json> {
     found.runs.iter().filter(|run| !run.steps.is_empty()).map(timeline).collect()
 }
 
-pub(super) fn view(chapter: &Chapter) -> Vec<Json> {
+/// What the model says of those who break a claim.
+fn people(model: &Model, decision: &Decision) -> Vec<Json> {
+    let Some(Verdict::Fails(found)) = &decision.verdict else { return Vec::new() };
+    let mut classes: Vec<_> = found.members.iter().map(|&actor| model.class_of(actor)).collect();
+    classes.dedup();
+    let described = classes.into_iter().map(|class| &model.classes[class].name).filter(|name| name.doc.is_some());
+    described.take(MOST_PEOPLE).map(|name| json!({"name": name.text, "doc": doc(name)})).collect()
+}
+
+fn urgency(result: &Json) -> Option<usize> {
+    WORDS.iter().position(|word| result["word"] == *word)
+}
+
+/// What fails comes first. `number` is the chapter's position in the page.
+pub(super) fn view(chapter: &Chapter, number: usize) -> Vec<Json> {
     let model = chapter.model;
     let assertion = |decisions: &[Decision]| {
         let results = grouped_by_key(decisions.iter().map(|decision| {
             (
-                (word(decision), verdict_detail(model, decision), timelines(model, decision)),
+                (word(decision), verdict_detail(model, decision), timelines(model, decision), people(model, decision)),
                 &model.configs[decision.config].name.text,
             )
         }));
-        let results = results.into_iter().map(|((word, detail, timelines), configs)| {
+        let results = results.into_iter().map(|((word, detail, timelines, people), configs)| {
             let mut lines = detail.lines();
             let reason = lines.next().unwrap_or_default().trim_start_matches("vacuous: ");
-            json!({"word": word, "configs": configs, "reason": reason, "steps": lines.collect::<Vec<_>>(), "timelines": timelines})
+            json!({"word": word, "configs": configs, "reason": reason, "steps": lines.collect::<Vec<_>>(), "timelines": timelines, "people": people})
         });
+        let mut results: Vec<Json> = results.collect();
+        results.sort_by_key(urgency);
         let id = decisions[0].assertion;
         let name = &model.assertions[id].name;
-        json!({"name": name.text, "doc": doc(name), "claim": claim(model, id), "results": results.collect::<Vec<_>>()})
+        json!({"name": name.text, "doc": doc(name), "claim": claim(model, id), "anchor": anchor("assertion", number, &name.text), "results": results})
     };
     let family_of = |decision: &Decision| model.assertions[decision.assertion].family;
     let mut views = Vec::new();
@@ -77,7 +94,33 @@ pub(super) fn view(chapter: &Chapter) -> Vec<Json> {
             views.push(view);
         }
     }
+    views.sort_by_key(|view| urgency(&view["results"][0]));
     views
+}
+
+/// The first thing that the page says, with the word that colours it.
+pub(super) fn headline(chapters: &[Chapter]) -> Json {
+    let assertions: Vec<&[Decision]> = chapters
+        .iter()
+        .flat_map(|chapter| chapter.decisions.chunk_by(|one, next| one.assertion == next.assertion))
+        .collect();
+    let any = |wanted| assertions.iter().filter(|own| own.iter().any(|it| word(it) == wanted)).count();
+    let idle = assertions.iter().filter(|own| own.iter().all(|it| word(it) == "vacuous")).count();
+    let all = counted(assertions.len(), "assertion");
+    let findings = [
+        ("fails", any("fails"), "fails", "fail"),
+        ("unknown", any("unknown"), "is undecided", "are undecided"),
+        ("vacuous", idle, "proves nothing", "prove nothing"),
+    ];
+    match findings.into_iter().find(|finding| finding.1 > 0) {
+        Some((word, count, one, many)) => {
+            json!({"word": word, "text": format!("{} of {all} {}", grouped(count), if count == 1 { one } else { many })})
+        }
+        None if assertions.is_empty() => {
+            json!({"word": "vacuous", "text": "There are no assertions, so nothing is proved"})
+        }
+        None => json!({"word": "holds", "text": "Every assertion holds"}),
+    }
 }
 
 /// How often each verdict occurs, for those that do.

@@ -1,11 +1,14 @@
 //! What the page says of one outcome in one configuration.
 
+use std::collections::BTreeSet;
+
 use authlens_api::resolved::{Kind, Reach, Stopped};
 use authlens_api::words::{actor_label, counted, grouped};
 use authlens_grammar::Model;
 use authlens_grammar::model::ActorId;
 use serde::Serialize;
 
+use super::words::named_value;
 use crate::sets::Answer;
 use crate::text;
 
@@ -17,6 +20,10 @@ pub(super) struct Entry {
     size: String,
     /// The classes in any minimal coalition, listed or not, as positions in the model's classes.
     classes: Vec<usize>,
+    /// Those of them that have a member who is enough alone.
+    alone: Vec<usize>,
+    /// The values that the states of the listed coalitions must have.
+    values: BTreeSet<(String, String)>,
     coalitions: Sets,
     blockers: Sets,
 }
@@ -36,9 +43,16 @@ impl Entry {
             Some(None) => "none".to_owned(),
             None => "undecided".to_owned(),
         };
+        let classes = reach.iter().flat_map(|reach| &reach.smallest_with);
+        let matters = coalitions.witnesses.iter().flatten().flat_map(|witness| &witness.matters);
         Self {
             size,
-            classes: reach.iter().flat_map(|reach| &reach.smallest_with).map(|(class, _)| class.index()).collect(),
+            alone: classes.clone().filter(|(_, size)| *size == 1).map(|(class, _)| class.index()).collect(),
+            classes: classes.map(|(class, _)| class.index()).collect(),
+            values: matters
+                .filter(|it| it.low == it.high)
+                .map(|it| named_value(model, (it.variable, it.low)))
+                .collect(),
             coalitions: Sets::new(model, Kind::Coalitions, coalitions),
             blockers: Sets::new(model, Kind::Blockers, blockers).with_remark(blockers.worst_state.remark(model)),
         }

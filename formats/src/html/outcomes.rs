@@ -1,11 +1,12 @@
 //! The data behind the table of outcomes. `page.js` describes its shape.
 
+use authlens_grammar::model::VariableKind;
 use authlens_grammar::printable;
 use hashbrown::HashMap;
 use serde_json::{Value as Json, json};
 
 use super::chapter::Chapter;
-use super::words::{assignment, doc, grouped_by_key};
+use super::words::{assignment, doc, grouped_by_key, named_value};
 
 pub(super) fn data(chapters: &[Chapter]) -> Json {
     chapters.iter().map(model_data).collect()
@@ -26,15 +27,21 @@ fn model_data(chapter: &Chapter) -> Json {
             (*position, config)
         }));
         let mut facts: Vec<_> = outcome.attributes.iter().map(|&given| assignment(model, given)).collect();
-        facts.extend((outcome.weight != 1.0).then(|| format!("weight {}", outcome.weight)));
+        let left_out = if outcome.weight == 0.0 { ", so it is not in the measures" } else { "" };
+        facts.extend((outcome.weight != 1.0).then(|| format!("weight {}{left_out}", outcome.weight)));
+        let values = outcome.attributes.iter().map(|&given| named_value(model, given));
         outcomes.push(json!({
             "name": printable(&outcome.name.text),
             "doc": printable(&doc(&outcome.name)),
             "facts": facts.join(", "),
+            "values": values.chain([("weight".to_owned(), outcome.weight.to_string())]).collect::<Vec<_>>(),
             "rows": rows,
         }));
     }
+    let attributes = model.variables.iter().filter(|(_, variable)| variable.kind == VariableKind::Attribute);
+    let defaults = attributes.filter_map(|(id, variable)| Some(named_value(model, (id, variable.default?))));
     json!({
+        "defaults": defaults.collect::<Vec<_>>(),
         "source": printable(&chapter.source),
         "configs": chapter.profiles.iter().map(|profile| printable(profile.config_name())).collect::<Vec<_>>(),
         "classes": model.classes.items().iter().map(|class| printable(&class.name.text)).collect::<Vec<_>>(),

@@ -1,15 +1,16 @@
-// The table of outcomes. It filters the page's data and draws one page of rows.
+// The table of outcomes. It draws one page of the rows that pass the filters, and the address holds that view.
 // Whatever comes from a model is set as text, never as markup.
 
 /**
  * @typedef {{sets: [members: string, how: string][], note: string}} Sets
- * @typedef {{size: string, classes: number[], coalitions: Sets, blockers: Sets}} Entry
- * @typedef {{name: string, doc: string, facts: string, rows: [entry: number, configs: number[]][]}} Outcome
- * @typedef {{source: string, configs: string[], classes: string[], entries: Entry[], outcomes: Outcome[]}} Model
- * @typedef {{model: Model, outcome: Outcome, entry: Entry, configs: number[], text: string}} Row
+ * @typedef {{size: string, classes: number[], alone: number[], values: Values, coalitions: Sets, blockers: Sets}} Entry
+ * @typedef {{name: string, doc: string, facts: string, values: Values, rows: [entry: number, configs: number[]][]}} Outcome
+ * @typedef {{source: string, configs: string[], classes: string[], defaults: Values, entries: Entry[], outcomes: Outcome[]}} Model
+ * @typedef {{model: Model, outcome: Outcome, entry: Entry, configs: number[], searchable: Searchable}} Row
  */
 
 const PAGE_SIZE = 50;
+const VIEW = "#outcomes?";
 
 /**
  * @template {Element} T
@@ -35,73 +36,118 @@ function element(tag, className, ...children) {
   return made;
 }
 
-/** @param {string} text */
-const folded = (text) => text.normalize("NFC").toLowerCase();
-
 /** @type {Model[]} */
 const models = JSON.parse(byId("data", HTMLScriptElement).text);
 const search = byId("search", HTMLInputElement);
 const config = byId("config", HTMLSelectElement);
+const alone = byId("alone", HTMLSelectElement);
 const principal = byId("principal", HTMLSelectElement);
 const size = byId("size", HTMLSelectElement);
+const onlyOutcome = byId("outcome", HTMLInputElement);
+const fields = [search, config, alone, principal, size, onlyOutcome];
 const previous = byId("previous", HTMLButtonElement);
 const next = byId("next", HTMLButtonElement);
-const status = byId("status", HTMLElement);
+const statusLine = byId("status", HTMLElement);
+
+/** @param {Sets} sets */
+const setTexts = ({ sets, note }) => [...sets.map((set) => set.join(" ")), note];
 
 /** @type {Row[]} */
-const rows = models.flatMap((model) => {
-  const entryTexts = model.entries.map((entry) => [entry.coalitions.sets, entry.blockers.sets].flat(2).join("\n"));
-  return model.outcomes.flatMap((outcome) =>
-    outcome.rows.map(([entry, configs]) => {
-      const names = configs.map((position) => model.configs[position]);
-      const text = folded([outcome.name, outcome.doc, outcome.facts, ...names, entryTexts[entry]].join("\n"));
-      return { model, outcome, entry: model.entries[entry], configs, text };
+const rows = models.flatMap((model) =>
+  model.outcomes.flatMap((outcome) =>
+    outcome.rows.map(([position, configs]) => {
+      const entry = model.entries[position];
+      const names = configs.map((each) => model.configs[each]).join(", ");
+      const source = models.length > 1 ? model.source : "";
+      const texts = [outcome.name, outcome.doc, outcome.facts, names, source, entry.size];
+      const searchable = searchableOf(
+        [...texts, ...setTexts(entry.coalitions), ...setTexts(entry.blockers)],
+        [...new Map([...model.defaults, ...outcome.values]), ...entry.values],
+      );
+      return { model, outcome, entry, configs, searchable };
     }),
-  );
-});
+  ),
+);
 
 let matching = rows;
 let first = 0;
+/** Each letter of a search replaces the one before it in the history. */
+let isTyping = false;
+
+/**
+ * The value of a configuration in the menu and in the address.
+ * @param {Model} model
+ * @param {number} position
+ */
+const configKey = (model, position) => (models.length > 1 ? `${model.source} ` : "") + model.configs[position];
 
 function fillFilters() {
-  for (const [position, model] of models.entries()) {
+  for (const model of models) {
     const group = document.createElement("optgroup");
     group.label = model.source;
     if (models.length > 1) {
-      group.append(new Option(`all of ${model.source}`, `${position}`));
+      group.append(new Option(`all of ${model.source}`, model.source));
       config.append(group);
     }
-    for (const [at, name] of model.configs.entries()) {
-      (models.length > 1 ? group : config).append(new Option(name, `${position}/${at}`));
+    for (const [position, name] of model.configs.entries()) {
+      (models.length > 1 ? group : config).append(new Option(name, configKey(model, position)));
     }
   }
   const classes = models.flatMap((model) => {
     const used = new Set(model.entries.flatMap((entry) => entry.classes));
     return model.classes.filter((_, position) => used.has(position));
   });
-  for (const name of new Set(classes)) principal.append(new Option(name, name));
+  for (const name of new Set(classes)) {
+    for (const menu of [alone, principal]) menu.append(new Option(name, name));
+  }
   const sizes = [...new Set(rows.map((row) => row.entry.size))];
   sizes.sort((one, other) => one.localeCompare(other, "en", { numeric: true }));
   for (const name of sizes) size.append(new Option(name, name));
 }
 
-function applyFilters() {
-  // A phrase in quotes is one term, and so is `name = value`.
-  const typed = folded(search.value).match(/"[^"]*"?|[^\s"=]+\s*=+\s*[^\s"]*|[^\s"]+/g) ?? [];
-  const terms = typed.map((term) =>
-    term.startsWith('"') ? term.replaceAll('"', "") : term.replace(/\s*(=+)\s*/, " $1 "),
-  );
-  const [model, position] = config.value ? config.value.split("/").map(Number) : [];
-  matching = rows.filter(
-    (row) =>
-      (model === undefined || row.model === models[model]) &&
-      (position === undefined || row.configs.includes(position)) &&
-      (!size.value || row.entry.size === size.value) &&
-      (!principal.value || row.entry.classes.some((each) => row.model.classes[each] === principal.value)) &&
-      terms.every((term) => row.text.includes(term) || row.text.includes(term.replaceAll(" ", ""))),
-  );
-  first = 0;
+/** @param {number} page from 0 */
+function applyFilters(page) {
+  const isFound = searchFor(search.value);
+  matching = rows.filter(({ model, outcome, entry, configs, searchable }) => {
+    /** @type {(classes: number[], menu: HTMLSelectElement) => boolean} */
+    const has = (classes, menu) => !menu.value || classes.some((each) => model.classes[each] === menu.value);
+    const keys = ["", models.length > 1 ? model.source : "", ...configs.map((each) => configKey(model, each))];
+    return (
+      keys.includes(config.value) &&
+      ["", outcome.name].includes(onlyOutcome.value) &&
+      ["", entry.size].includes(size.value) &&
+      has(entry.classes, principal) &&
+      (has(entry.alone, alone) || entry.size === "0") &&
+      isFound(searchable)
+    );
+  });
+  first = PAGE_SIZE * Math.max(0, Math.min(page, Math.ceil(matching.length / PAGE_SIZE) - 1));
   draw(PAGE_SIZE);
+}
+
+/** A page that is shown inside another, as in a notebook, has no address of its own. */
+const hasAddress = location.protocol !== "about:";
+
+/** @param {boolean} replaces */
+function writeAddress(replaces) {
+  const view = new URLSearchParams(fields.filter((field) => field.value).map((field) => [field.id, field.value]));
+  if (first > 0) view.set("page", `${first / PAGE_SIZE + 1}`);
+  if (hasAddress) history[replaces ? "replaceState" : "pushState"](null, "", VIEW + view);
+}
+
+/** @param {string} hash */
+function show(hash) {
+  const view = new URLSearchParams(hash.startsWith(VIEW) ? hash.slice(VIEW.length) : "");
+  for (const field of fields) {
+    const value = view.get(field.id) ?? "";
+    // A name that the menu lacks must find nothing, and not everything.
+    const isLacking = field instanceof HTMLSelectElement && ![...field.options].some((it) => it.value === value);
+    if (isLacking) field.append(new Option(value, value));
+    field.value = value;
+  }
+  isTyping = false;
+  applyFilters(Math.trunc(Number(view.get("page")) || 1) - 1);
+  document.getElementById(hash.startsWith(VIEW) ? "outcomes" : hash.slice(1))?.scrollIntoView();
 }
 
 /**
@@ -128,14 +174,16 @@ function setList({ sets, note }) {
 /** @param {Row} row */
 function tableRow({ model, outcome, entry, configs }) {
   const names = configs.map((position) => model.configs[position]).join(", ");
-  const heading = element("th", "", element("strong", "", outcome.name), aside(outcome.doc), aside(outcome.facts));
+  const link = element("a", "", element("strong", "", outcome.name));
+  link.setAttribute("href", VIEW + new URLSearchParams({ outcome: outcome.name }));
+  const heading = element("th", "", link, aside(outcome.doc), aside(outcome.facts));
   heading.setAttribute("scope", "row");
   return element(
     "tr",
     "",
     heading,
     cell("In", element("div", "", names), aside(models.length > 1 ? model.source : "")),
-    cell("Min. size", entry.size),
+    cell("Fewest", entry.size),
     cell("Coalitions", setList(entry.coalitions)),
     cell("Blockers", setList(entry.blockers)),
   );
@@ -152,17 +200,27 @@ function draw(count) {
     number.toLocaleString("en"),
   );
   const filtered = matching.length < rows.length ? `, filtered from ${all}` : "";
-  status.textContent = shown.length ? `Rows ${from} to ${to} of ${found}${filtered}` : `No rows${filtered}`;
-  previous.disabled = first === 0;
-  next.disabled = first + count >= matching.length;
-  byId("pager", HTMLElement).hidden = previous.disabled && next.disabled;
+  const only = onlyOutcome.value ? `. Only ${onlyOutcome.value} is shown` : "";
+  statusLine.textContent = (shown.length ? `Rows ${from} to ${to} of ${found}` : "No rows") + filtered + only;
+  // A button that is really disabled would drop the keyboard's focus.
+  previous.ariaDisabled = `${first === 0}`;
+  next.ariaDisabled = `${first + count >= matching.length}`;
+  byId("pager", HTMLElement).hidden = matching.length <= count;
 }
 
 /** @param {number} pages */
 function turn(pages) {
-  first += pages * PAGE_SIZE;
-  draw(PAGE_SIZE);
-  byId("filters", HTMLElement).scrollIntoView();
+  const before = first;
+  applyFilters(first / PAGE_SIZE + pages);
+  isTyping = false;
+  if (first !== before) writeAddress(false);
+}
+
+/** @param {boolean} isTyped */
+function refilter(isTyped) {
+  applyFilters(0);
+  writeAddress(isTyped && isTyping);
+  isTyping = isTyped;
 }
 
 /** Paper has no buttons, so it gets every row that matches, with everything unfolded. */
@@ -181,16 +239,23 @@ function beforePrint() {
 }
 
 const filters = byId("filters", HTMLFormElement);
-filters.addEventListener("input", applyFilters);
+filters.addEventListener("input", (event) => refilter(event.target === search));
 filters.addEventListener("submit", (event) => event.preventDefault());
 byId("clear", HTMLButtonElement).addEventListener("click", () => {
-  filters.reset();
-  applyFilters();
+  for (const field of fields) field.value = "";
+  refilter(false);
 });
 previous.addEventListener("click", () => turn(-1));
 next.addEventListener("click", () => turn(1));
 window.addEventListener("beforeprint", beforePrint);
+window.addEventListener("popstate", () => show(location.hash));
+document.addEventListener("click", (event) => {
+  const hash = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
+  if (hasAddress || !hash) return;
+  event.preventDefault();
+  show(hash);
+});
 
 fillFilters();
-applyFilters();
 byId("table", HTMLElement).hidden = false;
+show(location.hash);

@@ -53,7 +53,8 @@ pub(super) fn render(page: &Page) -> Result<String, Error> {
         environment.add_template(name, source)?;
     }
 
-    let chapters = page.chapters.iter().map(|chapter| {
+    let chapters = page.chapters.iter().enumerate().map(|(number, chapter)| {
+        let unweighted = chapter.model.outcomes.items().iter().filter(|outcome| outcome.weight == 0.0).count();
         json!({
             "source": chapter.source,
             "contents": ([
@@ -63,14 +64,15 @@ pub(super) fn render(page: &Page) -> Result<String, Error> {
             ].join(", ")),
             "overrides": chapter.overrides.iter().map(|&set| assignment(chapter.model, set)).collect::<Vec<_>>(),
             "assumptions": chapter.model.assumptions(),
+            "unweighted": (unweighted > 0).then(|| counted(unweighted, "outcome")),
             "remarks": chapter.remarks,
-            "scores": scores::view(chapter),
+            "scores": scores::view(chapter, number),
             "risk": risk::view(chapter),
-            "assertions": assertions::view(chapter),
+            "assertions": assertions::view(chapter, number),
         })
     });
     // A browser hashes the script after it has normalised the line ends.
-    let script = include_str!("page.js").replace("\r\n", "\n");
+    let script = concat!(include_str!("search.js"), include_str!("page.js")).replace("\r\n", "\n");
     let has_risk = page.chapters.iter().any(|chapter| !chapter.model.figures.is_empty());
     let context = json!({
         "format_version": FORMAT_VERSION,
@@ -78,6 +80,7 @@ pub(super) fn render(page: &Page) -> Result<String, Error> {
         "stopped": page.stopped.map(|stopped| stopped.to_string()),
         "given": page.given,
         "chapters": chapters.collect::<Vec<_>>(),
+        "headline": assertions::headline(&page.chapters),
         "verdicts": assertions::tally(&page.chapters),
         "profiles": profiles::view(&page.chapters),
         // Without `<`, no text can end the element that holds it.

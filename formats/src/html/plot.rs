@@ -13,7 +13,7 @@ const TOP: f64 = 2.0;
 const BOTTOM: f64 = HEIGHT - 44.0;
 /// Between the outermost ticks and the edges, as room for labels.
 const INSET: f64 = 26.0;
-const MARKER_RADIUS: f64 = 7.0;
+const MARKER_RADIUS: f64 = 3.0;
 /// A circle of this radius holds two letters.
 const LABEL_RADIUS: f64 = 10.0;
 const DIRECTIONS: u32 = 24;

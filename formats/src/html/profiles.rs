@@ -40,6 +40,8 @@ pub(super) fn view(chapters: &[Chapter]) -> Json {
     let markers = plot.markers.iter().zip(owners).enumerate().map(|(point, (place, (models, names)))| {
         json!({"letter": letter(point), "place": place, "models": models, "names": names})
     });
+    // One point compares nothing.
+    let markers = markers.filter(|_| points.len() > 1);
     let legend = Band::legend(chapters.iter().flat_map(|chapter| &chapter.profiles));
     json!({
         "plot": plot.frame,

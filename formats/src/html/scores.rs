@@ -5,6 +5,7 @@ use authlens_api::words::grouped;
 use serde_json::{Value as Json, json};
 
 use super::chapter::Chapter;
+use super::words::{anchor, doc, in_address};
 use crate::profile::rounded;
 
 /// As many as fit a printed page.
@@ -14,9 +15,10 @@ const OPEN_ROWS: usize = 20;
 /// A browser is slow to lay out more cells.
 const MOST_CELLS: usize = 10_000;
 
-pub(super) fn view(chapter: &Chapter) -> Json {
+pub(super) fn view(chapter: &Chapter, number: usize) -> Json {
     let profiles = &chapter.profiles;
-    let names: Vec<_> = profiles.iter().take(1).flat_map(|profile| profile.scores()).map(|(name, _)| name).collect();
+    let scored = profiles.iter().take(1).flat_map(|profile| &profile.measures.principal_authority);
+    let names: Vec<_> = scored.map(|&(class, _)| &chapter.model.classes[class].name).collect();
     let highest = |row: usize| {
         profiles.iter().filter_map(|profile| profile.measures.principal_authority[row].1).fold(0.0, f64::max)
     };
@@ -28,16 +30,21 @@ pub(super) fn view(chapter: &Chapter) -> Json {
     let (open, folded) = order.split_at(order.len().min(OPEN_ROWS));
 
     let tables = |rows: &[usize]| -> Vec<Json> {
-        let table = |across: &[Profile]| {
+        let table = |(position, across): (usize, &[Profile])| {
             let row = |&row: &usize| {
                 let scores = across.iter().map(|profile| profile.measures.principal_authority[row].1);
                 let cell = |score: Option<f64>| json!({"text": rounded(score), "percent": (100.0 * score.unwrap_or(0.0)).ceil() as u32});
-                json!({"name": names[row], "cells": scores.map(cell).collect::<Vec<_>>()})
+                let name = &names[row].text;
+                json!({
+                    "name": name, "key": in_address(name), "doc": doc(names[row]),
+                    "anchor": (position == 0).then(|| anchor("principal", number, name)),
+                    "cells": scores.map(cell).collect::<Vec<_>>(),
+                })
             };
             let configs: Vec<_> = across.iter().map(|profile| profile.config_name()).collect();
             json!({"configs": configs, "rows": rows.iter().map(row).collect::<Vec<_>>()})
         };
-        profiles.chunks(CONFIGS_ACROSS).filter(|_| !rows.is_empty()).map(table).collect()
+        profiles.chunks(CONFIGS_ACROSS).filter(|_| !rows.is_empty()).enumerate().map(table).collect()
     };
     json!({
         "open": tables(open),

@@ -1,13 +1,32 @@
 //! What several parts of the page spell alike.
 
 use authlens_api::words::label;
-use authlens_grammar::Model;
 use authlens_grammar::model::{Name, Value, VariableId};
+use authlens_grammar::{Model, printable};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// `amount = 500`.
 pub(super) fn assignment(model: &Model, (variable, value): (VariableId, Value)) -> String {
     let variable = &model.variables[variable];
     format!("{} = {}", label(&variable.name.text), label(&variable.ty.show(value)))
+}
+
+/// A variable and a value, as a search for `name = value` compares them.
+pub(super) fn named_value(model: &Model, (variable, value): (VariableId, Value)) -> (String, String) {
+    let variable = &model.variables[variable];
+    (printable(&variable.name.text).into_owned(), printable(&variable.ty.show(value)).into_owned())
+}
+
+/// Any text, as a part of an address or an id.
+pub(super) fn in_address(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
+    utf8_percent_encode(&printable(text), RESERVED).to_string()
+}
+
+/// `assertion-four_eyes`. A later model of a page adds its number, since it may have the same names.
+pub(super) fn anchor(kind: &str, chapter: usize, name: &str) -> String {
+    let number = if chapter > 0 { (chapter + 1).to_string() } else { String::new() };
+    format!("{kind}{number}-{}", in_address(name))
 }
 
 /// A declaration's doc comment as one paragraph.
