@@ -172,7 +172,8 @@ const THRESHOLDS: &str = "principal holder[3], provider
 #[test]
 fn risk_is_plotted_and_ranked_only_where_there_are_figures() {
     let written = page(&format!("{THRESHOLDS} absence everyone = 0.01"), "-").exits(0).stdout;
-    assert_eq!(written.matches(r#"<circle class="dot""#).count(), 2);
+    let plot = written.split(r#"<svg class="risk-plot""#).nth(1).unwrap().split("</svg>").next().unwrap();
+    assert_eq!(plot.matches(r#"<circle class="dot""#).count(), 2);
     assert!(written.contains(r#"<th scope="row">three</th><td>0.0055</td><td>0.02</td>"#), "{written}");
     let position = |name: &str| written.rfind(&format!(r#"<th scope="row">{name}</th><td style"#)).unwrap();
     assert!(position("each of holder[2..3]") < position("holder[1]"));
