@@ -3,7 +3,8 @@
 #![no_main]
 
 use authlens_grammar::{Extras, MemoryLoader, Root, check, read};
-use authlens_import::open_psa::{self, Imported, MissionTime, Options};
+use authlens_import::Imported;
+use authlens_import::open_psa::{self, MissionTime, Options};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // A zero byte starts another file, which the others can include as `1.xml`, `2.xml` and so on.
