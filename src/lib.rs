@@ -47,7 +47,8 @@ pub use authlens_api::{
     Likelihood, Measures, Model, OutcomeChange, Partial, Pattern, Query, Repair, Risk, Run, RunStep, Scenario, Stats,
     Step, Stream, TableSource, Verdict, Verdicts, Verification, Witness, WorstState, format,
 };
-pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, export_sarif, report};
+pub use authlens_formats::export::{export_dimacs, export_dot, export_junit, export_sarif, report, report_section};
+pub use authlens_formats::html::Section;
 #[cfg(feature = "import")]
 pub use import::{GitHubOptions, import_github, import_github_folder};
 #[cfg(feature = "import")]

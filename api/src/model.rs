@@ -132,6 +132,12 @@ impl Model {
         classes.flat_map(|class| class.actors.clone()).map(|number| model.actor_name(ActorId(number)))
     }
 
+    /// The names of the classes that may have any number of members, in declaration order.
+    pub fn open_classes(&self) -> impl Iterator<Item = &str> {
+        let model = &self.names.model;
+        model.open.iter().map(|open| model.classes[open.class].name.text.as_str())
+    }
+
     fn read(root: Root, loader: &dyn Loader, tables: &[(String, PathBuf)]) -> Result<Self, Error> {
         catch_bugs(|| {
             let program = authlens_grammar::read_with_tables(root, loader, tables);

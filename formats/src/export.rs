@@ -2,27 +2,48 @@
 
 use std::sync::Arc;
 
-use authlens_api::resolved::{Cutoff, Fault, Question};
+use authlens_api::resolved::{self, Cutoff, Fault, Question};
 use authlens_api::{Analysis, Budget, Error, Model, Scenario, embed};
 
-use crate::html::{self, Prepared};
+use crate::html::{self, Prepared, Section};
 use crate::verdicts::{Junit, Sarif, VerdictsFormat};
 use crate::{dimacs, dot};
 
 /// The page that `authlens report` writes, with the first `limit` coalitions and blockers of each outcome.
 /// A scenario that names no configuration stands for all of them. The budget is for the whole page.
 pub fn report(models: &[&Model], scenario: &Scenario, limit: usize, budget: &Budget) -> Result<String, Error> {
+    compose(models, scenario, budget, |prepared, given, budget, cutoff| {
+        Ok(html::report(prepared, given, limit, budget, cutoff)?.html)
+    })
+}
+
+/// One section of that page as an HTML fragment, with no style and no script. It solves only what the section shows.
+pub fn report_section(
+    models: &[&Model],
+    scenario: &Scenario,
+    section: Section,
+    budget: &Budget,
+) -> Result<String, Error> {
+    compose(models, scenario, budget, |prepared, _, budget, cutoff| html::section(prepared, section, budget, cutoff))
+}
+
+fn compose(
+    models: &[&Model],
+    scenario: &Scenario,
+    budget: &Budget,
+    write: impl FnOnce(&[Prepared], &[String], &resolved::Budget, &mut Cutoff) -> Result<String, Fault>,
+) -> Result<String, Error> {
     let loaded = models.iter().map(|model| embed::names(model, scenario)).collect::<Result<Vec<_>, _>>()?;
     let (runner, selection, mut cutoff) = (embed::runner(budget), embed::selection(scenario), Cutoff::default());
-    let report = embed::attempt(|| {
+    let html = embed::attempt(|| {
         let (models, mut prepared) = (Vec::from_iter(loaded.iter().map(Arc::as_ref)), Vec::new());
         for (names, scenarios) in models.iter().zip(selection.resolve(&models)?) {
             let (source, configurations) = (embed::source(names).to_owned(), runner.analyze(names, &scenarios)?.into());
             prepared.push(Prepared { source, model: Arc::clone(&names.model), configurations, scenarios });
         }
-        html::report(&prepared, selection.given, limit, &runner.budget, &mut cutoff)
+        write(&prepared, selection.given, &runner.budget, &mut cutoff)
     })?;
-    embed::report(report.html, cutoff.0)
+    embed::report(html, cutoff.0)
 }
 
 /// An outcome's SAT instance, as `authlens export --to dimacs` writes it.

@@ -69,6 +69,24 @@ fn patterns_witnesses_and_parts_of_the_portfolio() {
 }
 
 #[test]
+fn a_section_is_that_of_the_page_without_its_links() {
+    let model = Model::load("examples/multisig-threshold.auth").unwrap();
+    let (scenario, budget) = (Scenario::default(), Budget::default());
+    let page = authlens::report(&[&model], &scenario, 10, &budget).unwrap().replace("</a>", "");
+    let mut pieces = page.split("<a href=");
+    let first = pieces.next().unwrap().to_owned();
+    let unlinked = pieces.fold(first, |text, piece| text + piece.split_once('>').unwrap().1);
+    for (section, shown) in [
+        (authlens::Section::Assertions, "2 of 2 assertions fail"),
+        (authlens::Section::Measures, "Principal Authority"),
+        (authlens::Section::Risk, "300,000"),
+    ] {
+        let markup = authlens::report_section(&[&model], &scenario, section, &budget).unwrap();
+        assert!(markup.contains(shown) && unlinked.contains(markup.trim()), "{markup}");
+    }
+}
+
+#[test]
 fn a_report_that_is_cut_short_is_an_error_with_the_page() {
     let budget = Budget::default().timeout(Duration::ZERO);
     let error = authlens::report(&[&crate::bank()], &Scenario::default(), 10, &budget).unwrap_err();

@@ -174,7 +174,10 @@ fn risk_is_plotted_and_ranked_only_where_there_are_figures() {
     let written = page(&format!("{THRESHOLDS} absence everyone = 0.01"), "-").exits(0).stdout;
     let plot = written.split(r#"<svg class="risk-plot""#).nth(1).unwrap().split("</svg>").next().unwrap();
     assert_eq!(plot.matches(r#"<circle class="dot""#).count(), 2);
-    assert!(written.contains(r#"<th scope="row">three</th><td>0.0055</td><td>0.02</td>"#), "{written}");
+    assert!(
+        written.contains(r#"three</th><td data-title="Compromise">0.0055</td><td data-title="Loss">0.02</td>"#),
+        "{written}"
+    );
     let position = |name: &str| written.rfind(&format!(r#"<th scope="row">{name}</th><td style"#)).unwrap();
     assert!(position("each of holder[2..3]") < position("holder[1]"));
     assert!(!page("", "examples/bank.auth").stdout.contains("risk"));
@@ -183,7 +186,10 @@ fn risk_is_plotted_and_ranked_only_where_there_are_figures() {
 #[test]
 fn a_missing_figure_or_size_leaves_the_rest_of_the_page() {
     let written = page(&format!("{THRESHOLDS} absence holder = 0.01"), "-").exits(0).stdout;
-    assert!(written.contains("<td>0.0055</td><td>unknown</td>") && written.contains("and has no `absence`"));
+    assert!(
+        written.contains(r#">0.0055</td><td data-title="Loss">unknown</td>"#)
+            && written.contains("and has no `absence`")
+    );
     assert_eq!(data(&written), data(&page(THRESHOLDS, "-").exits(0).stdout));
     let open = page("principal h[1..] outcome x = 2 of h chance h = 0.5", "-").exits(0).stdout;
     assert!(open.contains("depends on the sizes of its open classes"));

@@ -85,3 +85,15 @@ fn real_systems() -> [Result<ImportedModel, Error>; 3] {
         import_stellar("a", vec![0_u8], &StellarOptions::new().organizations("b", vec![0_u8])),
     ]
 }
+
+fn bindings(model: &Model, analysis: &Analysis, sets: &mut Coalitions) -> Result<(Diff, String), Error> {
+    let (scenario, budget) = (Scenario::default(), Budget::default());
+    let tables = [("a", TableSource::Csv(vec![0_u8])), ("b", TableSource::File("c".into()))];
+    let _: [Model; 2] = [Model::parse_with_tables("name", "text", tables)?, Model::standard("a")?];
+    let _: (Vec<&str>, bool) = (model.open_classes().collect(), Cancel::default().is_cancelled());
+    let _: [Verdicts; 2] = [analysis.prove_each(&[String::new()])?, analysis.prove_claims(&[String::new()])?];
+    let _: (Option<Vec<u32>>, Option<String>) = (sets.next_numbered().map(Iterator::collect), sets.name(0_u32));
+    let [_, _, section] = [Section::Assertions, Section::Measures, Section::Risk];
+    let diff = model.diff(model, &scenario, &DiffOptions::default(), &budget)?;
+    Ok((diff, report_section(&[model], &scenario, section, &budget)?))
+}

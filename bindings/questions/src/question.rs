@@ -29,6 +29,9 @@ pub enum Question {
         outcome: String,
         coalition: Vec<String>,
     },
+    WorstState {
+        outcome: String,
+    },
     Bands {
         outcome: String,
         state: String,
@@ -104,6 +107,10 @@ impl Question {
                         "route": it.route(), "conditions": it.conditions().collect::<Json>(),
                     })
                 })
+                .into(),
+            Question::WorstState { outcome } => analysis
+                .worst_state(&outcome)?
+                .map(|it| json!({"blocker": members(it.blocker()), "state": it.state().collect::<Json>()}))
                 .into(),
             Question::Bands { outcome, state } => {
                 analysis.bands(&outcome, &state)?.iter().map(|it| it.condition()).collect()

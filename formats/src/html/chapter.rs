@@ -23,13 +23,8 @@ pub(super) struct Chapter<'a> {
 }
 
 impl<'a> Chapter<'a> {
-    pub(super) fn new(
-        source: String,
-        model: &'a Model,
-        overrides: Vec<(VariableId, Value)>,
-        profiles: Vec<Profile<'a>>,
-    ) -> Self {
-        let (remarks, decisions, entries, assessments) = Default::default();
+    pub(super) fn new(source: String, model: &'a Model, overrides: Vec<(VariableId, Value)>) -> Self {
+        let (profiles, remarks, decisions, entries, assessments) = Default::default();
         Self { source, model, overrides, profiles, remarks, decisions, entries, assessments }
     }
 }

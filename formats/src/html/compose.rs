@@ -11,7 +11,7 @@ use authlens_grammar::{Diagnostic, Model};
 
 use super::chapter::Chapter;
 use super::entry::Entry;
-use super::page::{self, Page};
+use super::page::{self, Page, Section};
 use crate::holdings;
 use crate::sets::Answer;
 
@@ -40,35 +40,75 @@ pub fn report(
     budget: &Budget,
     cutoff: &mut Cutoff,
 ) -> Result<Report, Fault> {
-    let (mut surveys, mut chapters) = (Vec::new(), Vec::new());
-    for Prepared { source, model, configurations, scenarios } in models {
-        let Some(Scenario { overrides, .. }) = scenarios.first() else { continue };
-        let survey = Survey::new(source.clone(), model, configurations, cutoff)?;
-        chapters.push(Chapter::new(source.clone(), model, overrides.clone(), survey.profiles(None)));
-        surveys.push(survey);
+    let (models, mut chapters) = open_chapters(models);
+    let mut surveys = Vec::new();
+    for (chapter, prepared) in chapters.iter_mut().zip(&models) {
+        surveys.push(measure(chapter, prepared, cutoff)?);
     }
-    for (chapter, survey) in chapters.iter_mut().zip(&surveys) {
+    for ((chapter, prepared), survey) in chapters.iter_mut().zip(&models).zip(&surveys) {
         chapter.remarks = holdings::remarks(survey, cutoff)?;
-        chapter.decisions =
-            decisions(survey.model, survey.model.assertions.ids(), survey.configurations, budget, cutoff)?;
+        decide(chapter, prepared, budget, cutoff)?;
     }
     for (chapter, survey) in chapters.iter_mut().zip(&surveys) {
         for configuration in 0..survey.configurations.len() {
             chapter.entries.push(entries(survey, configuration, limit, budget, cutoff)?);
         }
     }
-    for (chapter, Survey { model, configurations, .. }) in chapters.iter_mut().zip(&surveys) {
-        if !model.figures.is_empty() && model.open.is_empty() {
-            let asked = (*configurations, &*Vec::from_iter(model.outcomes.ids()));
-            chapter.assessments = assessments(model, asked, RiskSearch::answer_in_part, budget, cutoff)?;
-        }
+    for (chapter, prepared) in chapters.iter_mut().zip(&models) {
+        assess(chapter, prepared, budget, cutoff)?;
     }
     let configurations = chapters.iter().map(|chapter| chapter.profiles.len()).sum();
     let decisions = chapters.iter().flat_map(|chapter| &chapter.decisions);
     let failures = decisions.filter(|decision| matches!(decision.verdict, Some(Verdict::Fails(_)))).count();
-    let html = page::render(&Page { chapters, given, stopped: cutoff.0 });
-    let html = html.map_err(|error| Diagnostic::error("internal", format!("no page: {error}")))?;
+    let html = render(&Page { chapters, given, stopped: cutoff.0, only: None })?;
     Ok(Report { html, configurations, failures })
+}
+
+/// The markup of one section. It asks only the questions that the section answers.
+pub fn section(models: &[Prepared], section: Section, budget: &Budget, cutoff: &mut Cutoff) -> Result<String, Fault> {
+    let (models, mut chapters) = open_chapters(models);
+    for (chapter, prepared) in chapters.iter_mut().zip(models) {
+        match section {
+            Section::Assertions => decide(chapter, prepared, budget, cutoff)?,
+            Section::Measures => chapter.remarks = holdings::remarks(&measure(chapter, prepared, cutoff)?, cutoff)?,
+            Section::Risk => assess(chapter, prepared, budget, cutoff)?,
+        }
+    }
+    render(&Page { chapters, given: &[], stopped: cutoff.0, only: Some(section) })
+}
+
+/// The models that have a configuration to report on, and an empty chapter for each.
+fn open_chapters(models: &[Prepared]) -> (Vec<&Prepared>, Vec<Chapter<'_>>) {
+    let opened = models.iter().filter_map(|prepared| {
+        let overrides = prepared.scenarios.first()?.overrides.clone();
+        Some((prepared, Chapter::new(prepared.source.clone(), &prepared.model, overrides)))
+    });
+    opened.unzip()
+}
+
+fn measure<'a>(chapter: &mut Chapter<'a>, prepared: &'a Prepared, cutoff: &mut Cutoff) -> Result<Survey<'a>, Fault> {
+    let survey = Survey::new(prepared.source.clone(), &prepared.model, &prepared.configurations, cutoff)?;
+    chapter.profiles = survey.profiles(None);
+    Ok(survey)
+}
+
+fn decide(chapter: &mut Chapter, prepared: &Prepared, budget: &Budget, cutoff: &mut Cutoff) -> Result<(), Fault> {
+    let Prepared { model, configurations, .. } = prepared;
+    chapter.decisions = decisions(model, model.assertions.ids(), configurations, budget, cutoff)?;
+    Ok(())
+}
+
+fn assess(chapter: &mut Chapter, prepared: &Prepared, budget: &Budget, cutoff: &mut Cutoff) -> Result<(), Fault> {
+    let Prepared { model, configurations, .. } = prepared;
+    if !model.figures.is_empty() && model.open.is_empty() {
+        let asked = (&**configurations, &*Vec::from_iter(model.outcomes.ids()));
+        chapter.assessments = assessments(model, asked, RiskSearch::answer_in_part, budget, cutoff)?;
+    }
+    Ok(())
+}
+
+fn render(page: &Page) -> Result<String, Fault> {
+    Ok(page::render(page).map_err(|error| Diagnostic::error("internal", format!("no page: {error}")))?)
 }
 
 /// One entry for each outcome of the model, those of weight 0 too.

@@ -15,4 +15,5 @@ mod risk;
 mod scores;
 mod words;
 
-pub use compose::{Prepared, Report, report};
+pub use compose::{Prepared, Report, report, section};
+pub use page::Section;

@@ -17,8 +17,9 @@ use crate::escape::markup;
 /// Raise it when a program that reads the page's data would have to change.
 const FORMAT_VERSION: u32 = 1;
 
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("page.html", include_str!("templates/page.html")),
+    ("measures.html", include_str!("templates/measures.html")),
     ("profiles.html", include_str!("templates/profiles.html")),
     ("axes.html", include_str!("templates/axes.html")),
     ("risk.html", include_str!("templates/risk.html")),
@@ -34,11 +35,25 @@ const STYLE: &str = concat!(
     include_str!("style/media.css"),
 );
 
+/// A part of the report that can stand by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Section {
+    /// The verdict on each assertion, with who breaks it and how.
+    Assertions,
+    /// System Authority, Separation and Principal Authority, and how the configurations compare.
+    Measures,
+    /// The cheapest coalition, compromise and loss of each outcome.
+    Risk,
+}
+
 pub(super) struct Page<'a> {
     pub(super) chapters: Vec<Chapter<'a>>,
     /// The conditions of `--given`.
     pub(super) given: &'a [String],
     pub(super) stopped: Option<Stopped>,
+    /// A section that stands by itself links to no other.
+    pub(super) only: Option<Section>,
 }
 
 pub(super) fn render(page: &Page) -> Result<String, Error> {
@@ -62,6 +77,7 @@ pub(super) fn render(page: &Page) -> Result<String, Error> {
                 counted(chapter.model.outcomes.len(), "outcome"),
                 counted(chapter.model.assertions.len(), "assertion"),
             ].join(", ")),
+            "has_choice": chapter.model.configs.len() > 1,
             "overrides": chapter.overrides.iter().map(|&set| assignment(chapter.model, set)).collect::<Vec<_>>(),
             "assumptions": chapter.model.assumptions(),
             "unweighted": (unweighted > 0).then(|| counted(unweighted, "outcome")),
@@ -84,11 +100,18 @@ pub(super) fn render(page: &Page) -> Result<String, Error> {
         "verdicts": assertions::tally(&page.chapters),
         "profiles": profiles::view(&page.chapters),
         // Without `<`, no text can end the element that holds it.
-        "data": outcomes::data(&page.chapters).to_string().replace('<', "\\u003c"),
+        "data": page.only.is_none().then(|| outcomes::data(&page.chapters).to_string().replace('<', "\\u003c")),
+        "is_whole": page.only.is_none(),
         "has_risk": has_risk,
         "style": ([STYLE, if has_risk { include_str!("style/risk.css") } else { "" }].concat()),
         "script_hash": BASE64_STANDARD.encode(Sha256::digest(&script)),
         "script": script,
     });
-    Ok(environment.get_template("page.html")?.render(Serde(context))? + "\n")
+    let template = match page.only {
+        None => "page.html",
+        Some(Section::Assertions) => "assertions.html",
+        Some(Section::Measures) => "measures.html",
+        Some(Section::Risk) => "risk.html",
+    };
+    Ok(environment.get_template(template)?.render(Serde(context))? + "\n")
 }
