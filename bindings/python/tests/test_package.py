@@ -119,6 +119,8 @@ def test_a_budget_spoils_one_question():
 
 
 def test_ctrl_c_stops_a_solve_while_other_threads_run():
+    # A shell starts a background job with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     analysis = pigeons(14).analyze(timeout=60)
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
