@@ -1,4 +1,4 @@
-"""actionlint accepts the manual's workflow, and the action's own steps."""
+"""actionlint accepts the manual's workflow, the release workflow, and the action's own steps."""
 
 import subprocess
 import tempfile
@@ -27,6 +27,9 @@ class Lint(unittest.TestCase):
     def test_the_workflow_of_the_manual(self) -> None:
         self.assertEqual(complaints(WORKFLOW), "")
         self.assertIn('input "modles" is not defined', complaints(WORKFLOW.replace("models:", "modles:")))
+
+    def test_the_release_workflow(self) -> None:
+        self.assertEqual(complaints((ROOT / ".github/workflows/release.yml").read_text()), "")
 
     def test_the_steps_of_the_action(self) -> None:
         """actionlint reads the steps of workflows only, so they are put in one."""
