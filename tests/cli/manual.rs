@@ -89,6 +89,18 @@ fn every_sample_is_the_real_output() {
     assert!(samples > 0 && wrong.is_empty(), "these samples print something else:\n{wrong}");
 }
 
+#[test]
+fn the_model_under_a_warning_gives_that_warning() {
+    let sections = include_str!("../../docs/reference/warnings.md").split("\n## `").skip(1);
+    let samples = sections.filter_map(|text| Some((text.split_once('`')?.0, text.split_once("```auth\n")?.1)));
+    let samples: Vec<_> = samples.collect();
+    assert!(!samples.is_empty());
+    for (code, rest) in samples {
+        let messages = crate::on(rest.split("```").next().unwrap(), "check -").exits(0).stderr;
+        assert!(messages.contains(&format!("warning[{code}]")), "{code}: {messages}");
+    }
+}
+
 /// The anchors that GitHub gives a page's headings. A repeated heading's numbered one is left out, as it moves easily.
 fn anchors(page: &Page) -> impl Iterator<Item = String> {
     page.sections.iter().map(|section| {
