@@ -17,6 +17,6 @@ pub enum Partial {
     Repair(Repair),
     /// The changes found so far. The other outcomes and claims may have changed too.
     Diff(Diff),
-    /// A report's page, which says what it lacks.
+    /// A report's page or section, which says what it lacks.
     Report(String),
 }

@@ -92,6 +92,10 @@ fn a_report_that_is_cut_short_is_an_error_with_the_page() {
     let error = authlens::report(&[&crate::bank()], &Scenario::default(), 10, &budget).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Timeout);
     assert!(matches!(error.partial(), Some(Partial::Report(page)) if page.contains("the time limit ran out")));
+    let section = authlens::Section::Assertions;
+    let error = authlens::report_section(&[&crate::bank()], &Scenario::default(), section, &budget).unwrap_err();
+    let Some(Partial::Report(markup)) = error.partial() else { panic!("{error}") };
+    assert!(markup.contains("the time limit ran out") && !markup.contains("Every assertion holds"), "{markup}");
 }
 
 #[test]

@@ -25,7 +25,7 @@ import selfGrantedRole from "../../../examples/self-granted-role.auth";
 import staleApproval from "../../../examples/stale-approval.auth";
 import teamOutcomes from "../../../examples/team-outcomes.auth";
 import threeBanks from "../../../examples/three-banks.auth";
-import { bytesOf, type View, type Work } from "./work";
+import { bytesOf, textOf, type View, type Work } from "./work";
 
 export interface Example {
   /** Links name it, so it never changes. */
@@ -238,4 +238,11 @@ export const EXAMPLES: readonly Example[] = Object.values(TOPICS).flat();
 export function exampleWork({ id, files }: Example): Work {
   const entries = Object.entries(files).map(([name, text]) => [name, bytesOf(text)] as const);
   return { files: new Map(entries), model: entries[0][0], example: id, isEdited: false };
+}
+
+/** Drops the files that are still the example's, lest a made-up table stand in for one that the visitor forgot. */
+export function withoutExample(work: Work): Work {
+  const own = EXAMPLES.find(({ id }) => id === work.example)?.files ?? {};
+  const kept = [...work.files].filter(([name, content]) => !(name in own) || own[name] !== textOf(content));
+  return { ...work, files: new Map(kept), example: undefined };
 }

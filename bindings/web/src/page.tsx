@@ -4,6 +4,7 @@ import { type JSX, render } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Place, Problem } from "./editor/editor";
 import { FilesPane } from "./editor/pane";
+import { withoutExample } from "./examples";
 import { Header, Lesson } from "./header";
 import { useSession } from "./session";
 import { type Answer, useAnswer } from "./solver/answer";
@@ -65,7 +66,8 @@ function Page(): JSX.Element {
   const onAdd = async (added: readonly File[]): Promise<void> => {
     if (added.length === 0) return;
     try {
-      const work = await withAdded(controls.latest().work, added);
+      const before = controls.latest().work;
+      const work = await withAdded(added.some(({ name }) => isModel(name)) ? withoutExample(before) : before, added);
       controls.go(({ view }) => ({ work, view: { ...view, file: undefined } }));
       setNotice(afterAdding(work, added));
     } catch (error) {

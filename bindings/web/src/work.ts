@@ -67,5 +67,5 @@ export async function withAdded(work: Work, added: readonly File[]): Promise<Wor
   let result = work;
   for (const file of added) result = withFile(result, file.name, new Uint8Array(await file.arrayBuffer()));
   const model = added.find(({ name }) => isModel(name))?.name;
-  return model ? { ...result, model, example: undefined } : result;
+  return model ? { ...result, model } : result;
 }

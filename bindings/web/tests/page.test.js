@@ -168,6 +168,24 @@ test("dropped files are the tables, in any encoding, and a link carries them", a
   assert.match(await page.textContent(".refusal"), /staff\.csv/);
 });
 
+test("a dropped model never reads the example's tables", async (t) => {
+  const page = await open(t, "#example=access-review&view=coalitions");
+  await drop(page, { "own.auth": 'table staff from "users.csv" { name: principal } outcome x = any staff' });
+  assert.deepEqual(await texts(page, ".files .tabs button"), ["own.auth"]);
+  assert.match(await page.textContent(".refusal"), /users\.csv/);
+});
+
+test("a claim that cannot be decided is never shown to hold", async (t) => {
+  const page = await open(t);
+  await write(
+    page,
+    "principal m[1..], boss outcome x = any { boss for p in m except m[1] } assert a: everyone cannot x",
+  );
+  await settled(page);
+  assert.equal(await heading(page), "1 of 1 assertion is undecided");
+  assert.match(await page.textContent("#incomplete"), /cut-off/);
+});
+
 test("work survives a reload, a look at an example, and Back", async (t) => {
   const page = await open(t);
   await write(page, "principal a, b\noutcome x = a\noutcome y = a or b\n");

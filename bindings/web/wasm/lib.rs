@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
 
-use authlens::{Cancel, Error, Section};
+use authlens::{Cancel, Error, Partial, Section};
 use authlens_questions::{Listing, Question, Setup};
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
@@ -12,6 +12,14 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 fn thrown(error: Error) -> String {
     authlens_questions::failure(&error).to_string()
+}
+
+/// Markup that was cut short says so itself, and what it has is true.
+fn incomplete(error: Error) -> Result<String, String> {
+    match error.partial() {
+        Some(Partial::Report(markup)) => Ok(markup.clone()),
+        _ => Err(thrown(error)),
+    }
 }
 
 fn invalid(message: String) -> String {
@@ -67,7 +75,7 @@ impl Model {
 
     pub fn report(&self, setup: &str, limit: usize) -> Result<String, String> {
         let setup: Setup = from_json(setup)?;
-        authlens::report(&[&self.0], &setup.scenario(), limit, &setup.budget(&Cancel::default())).map_err(thrown)
+        authlens::report(&[&self.0], &setup.scenario(), limit, &setup.budget(&Cancel::default())).or_else(incomplete)
     }
 
     /// The report's `assertions`, `measures` or `risk`.
@@ -80,7 +88,7 @@ impl Model {
             _ => return Err(invalid(format!("the report has no section `{name}`"))),
         };
         let budget = setup.budget(&Cancel::default());
-        authlens::report_section(&[&self.0], &setup.scenario(), section, &budget).map_err(thrown)
+        authlens::report_section(&[&self.0], &setup.scenario(), section, &budget).or_else(incomplete)
     }
 }
 

@@ -17,8 +17,10 @@ use crate::escape::markup;
 /// Raise it when a program that reads the page's data would have to change.
 const FORMAT_VERSION: u32 = 1;
 
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 9] = [
     ("page.html", include_str!("templates/page.html")),
+    ("section.html", include_str!("templates/section.html")),
+    ("incomplete.html", include_str!("templates/incomplete.html")),
     ("measures.html", include_str!("templates/measures.html")),
     ("profiles.html", include_str!("templates/profiles.html")),
     ("axes.html", include_str!("templates/axes.html")),
@@ -45,6 +47,16 @@ pub enum Section {
     Measures,
     /// The cheapest coalition, compromise and loss of each outcome.
     Risk,
+}
+
+impl Section {
+    fn template(self) -> &'static str {
+        match self {
+            Section::Assertions => "assertions.html",
+            Section::Measures => "measures.html",
+            Section::Risk => "risk.html",
+        }
+    }
 }
 
 pub(super) struct Page<'a> {
@@ -102,16 +114,12 @@ pub(super) fn render(page: &Page) -> Result<String, Error> {
         // Without `<`, no text can end the element that holds it.
         "data": page.only.is_none().then(|| outcomes::data(&page.chapters).to_string().replace('<', "\\u003c")),
         "is_whole": page.only.is_none(),
+        "section": page.only.map(Section::template),
         "has_risk": has_risk,
         "style": ([STYLE, if has_risk { include_str!("style/risk.css") } else { "" }].concat()),
         "script_hash": BASE64_STANDARD.encode(Sha256::digest(&script)),
         "script": script,
     });
-    let template = match page.only {
-        None => "page.html",
-        Some(Section::Assertions) => "assertions.html",
-        Some(Section::Measures) => "measures.html",
-        Some(Section::Risk) => "risk.html",
-    };
+    let template = if page.only.is_some() { "section.html" } else { "page.html" };
     Ok(environment.get_template(template)?.render(Serde(context))? + "\n")
 }
