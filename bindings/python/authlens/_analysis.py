@@ -79,6 +79,9 @@ class Analysis:
     def _ask(self, ask: str, **arguments: object) -> Any:
         return json.loads(self._native.ask(encoded({"ask": ask, **arguments})))
 
+    def _write(self, kind: str, **arguments: object) -> Any:
+        return json.loads(self._native.write(encoded({"write": kind, **arguments})))
+
     def coalitions(self, outcome: str, *, limit: int | None = None, **filters: Unpack[Filters]) -> Sets:
         """The minimal coalitions: with a `limit` the smallest first, and else all, in no particular order."""
         return Sets(f"minimal coalitions of {outcome}", self._native.sets(encoded(_listing(outcome, "coalitions", filters, limit=limit))))
@@ -138,7 +141,7 @@ class Analysis:
 
     def certify(self, assertion: str) -> dict[str, str]:
         """The text of each file of the assertion's certificate by its name, for `authlens verify`."""
-        return dict(self._ask("certify", assertion=assertion))
+        return dict(self._write("certify", assertion=assertion))
 
     def measures(self) -> Measures:
         """System Authority, Separation, and each principal's authority."""
@@ -162,7 +165,7 @@ class Analysis:
 
     def fix(self, *, only: Names | None = None, keep: Names | None = None, revoke: str | None = None) -> Fixes:
         """The smallest changes of settings, or the fewest rows of the table `revoke` to delete, that make every assertion hold."""
-        return Fixes(json.loads(self._ask("fix", only=names(only), keep=names(keep), revoke=revoke)))
+        return Fixes(json.loads(self._write("fix", only=names(only), keep=names(keep), revoke=revoke)))
 
     def warnings(self) -> list[Diagnostic]:
         """What `authlens check` warns of."""
@@ -170,4 +173,4 @@ class Analysis:
 
     def export(self, to: Literal["dimacs", "dot", "sarif", "junit"], outcome: str | None = None) -> str:
         """An outcome as DIMACS or DOT, or every verdict as SARIF or JUnit."""
-        return str(self._ask(to) if outcome is None else self._ask(to, outcome=outcome))
+        return str(self._write(to) if outcome is None else self._write(to, outcome=outcome))

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use authlens::{Cancel, Coalitions, Error};
-use authlens_questions::{Comparison, Listing, Question, Setup};
+use authlens_questions::{Comparison, Document, Listing, Question, Setup};
 use hashbrown::HashMap;
 use pyo3::prelude::*;
 use pyo3::types::{PyFrozenSet, PyString};
@@ -58,6 +58,11 @@ impl Analysis {
     fn ask(&self, py: Python, question: &str) -> PyResult<String> {
         let question: Question = from_json(question)?;
         self.solve(py, move |analysis| Ok(question.answer(analysis)?.to_string()))
+    }
+
+    fn write(&self, py: Python, document: &str) -> PyResult<String> {
+        let document: Document = from_json(document)?;
+        self.solve(py, move |analysis| Ok(document.write(analysis)?.to_string()))
     }
 
     fn sets(&self, py: Python, listing: &str) -> PyResult<Sets> {

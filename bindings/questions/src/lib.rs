@@ -1,11 +1,13 @@
 //! The library's questions and answers as JSON, for the languages that bind to it. Each question is one call.
 
+mod document;
 mod options;
 mod question;
 
 use authlens::{Diagnostic, Error, ErrorKind};
 use serde_json::{Value as Json, json};
 
+pub use document::Document;
 pub use options::{Comparison, Listing, Setup};
 pub use question::Question;
 

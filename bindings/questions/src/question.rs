@@ -1,9 +1,6 @@
 //! One question to one configuration.
 
-use authlens::{
-    Analysis, By, Coalition, Error, ExplainOptions, FixOptions, Verdicts, export_dimacs, export_dot, export_junit,
-    export_sarif,
-};
+use authlens::{Analysis, By, Coalition, Error, ExplainOptions, Verdicts};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -56,23 +53,7 @@ pub enum Question {
         all: bool,
         step: Option<usize>,
     },
-    Fix {
-        only: Vec<String>,
-        keep: Vec<String>,
-        revoke: Option<String>,
-    },
-    Certify {
-        assertion: String,
-    },
     Warnings,
-    Dimacs {
-        outcome: String,
-    },
-    Dot {
-        outcome: String,
-    },
-    Sarif,
-    Junit,
 }
 
 fn members(set: &Coalition) -> Json {
@@ -128,21 +109,7 @@ impl Question {
                 let options = with_each(if all { options.all() } else { options }, step, ExplainOptions::step);
                 analysis.explain(&outcome, &options)?.to_json().into()
             }
-            Question::Fix { only, keep, revoke } => {
-                let options =
-                    with_each(with_each(FixOptions::default(), only, FixOptions::only), keep, FixOptions::keep);
-                analysis.fix(&with_each(options, revoke, FixOptions::revoke))?.to_json().into()
-            }
-            Question::Certify { assertion } => analysis
-                .certify(&assertion)?
-                .files()
-                .map(|(name, text)| (name, String::from_utf8_lossy(text)))
-                .collect(),
             Question::Warnings => analysis.warnings()?.iter().map(crate::diagnostic).collect(),
-            Question::Dimacs { outcome } => export_dimacs(analysis, &outcome)?.into(),
-            Question::Dot { outcome } => export_dot(analysis, &outcome)?.into(),
-            Question::Sarif => export_sarif(analysis)?.into(),
-            Question::Junit => export_junit(analysis)?.into(),
         })
     }
 }
