@@ -183,7 +183,7 @@ test("a claim that cannot be decided is never shown to hold", async (t) => {
   );
   await settled(page);
   assert.equal(await heading(page), "1 of 1 assertion is undecided");
-  assert.match(await page.textContent("#incomplete"), /cut-off/);
+  assert.match(await page.textContent("#incomplete"), /^Incomplete: no size was found/);
 });
 
 test("work survives a reload, a look at an example, and Back", async (t) => {
