@@ -32,7 +32,7 @@ async function licences(inputs) {
 
 process.chdir(dirname(process.argv[1]));
 await rm("site", { recursive: true, force: true });
-const bundler = await context(options);
+const bundler = await context({ ...options, absWorkingDir: process.cwd() });
 const { metafile } = await bundler.rebuild();
 await copyFile("generated/authlens_web_bg.wasm", "site/authlens.wasm");
 await writeFile("site/licences.txt", await licences(Object.keys(metafile?.inputs ?? {})));
