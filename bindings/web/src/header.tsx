@@ -9,7 +9,7 @@ import { save } from "./save";
 import type { SessionControls } from "./session";
 import { ask } from "./solver/pool";
 import type { Setup } from "./solver/questions";
-import { bytesOf, FIRST_VIEW, type Session, textOf, withFile } from "./work";
+import { bytesOf, FIRST_VIEW, type Session, textIn, withFile } from "./work";
 
 interface Props {
   readonly controls: SessionControls;
@@ -102,7 +102,7 @@ export function Lesson({
   if (!example) return null;
   const { lesson, edit } = example;
   const file = edit?.file ?? work.model;
-  const currentText = (): string => textOf(controls.latest().work.files.get(file) ?? new Uint8Array()) ?? "";
+  const currentText = (): string => textIn(controls.latest().work, file);
   const apply = (from: string, to: string): void => {
     const text = currentText();
     controls.go((it) => ({ ...it, work: withFile(it.work, file, bytesOf(text.replace(from, to))) }));

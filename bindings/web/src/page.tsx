@@ -6,10 +6,10 @@ import type { Place, Problem } from "./editor/editor";
 import { FilesPane } from "./editor/pane";
 import { withoutExample } from "./examples";
 import { Header, Lesson } from "./header";
-import { useSession } from "./session";
+import { useSession, viewing } from "./session";
 import { type Answer, useAnswer } from "./solver/answer";
 import { AnswersPane, sizesOf } from "./views/pane";
-import { isModel, textOf, type Work, withAdded } from "./work";
+import { isModel, textIn, type Work, withAdded } from "./work";
 import "./style/page.css";
 
 /** Warnings take solving too, and nobody is waiting for them. */
@@ -23,7 +23,7 @@ function problemsOf(outline: Answer<"outline">["found"], warnings: Answer<"warni
 
 /** Says how to read a table that the model does not name yet. */
 function afterAdding(work: Work, added: readonly File[]): string {
-  const text = textOf(work.files.get(work.model) ?? new Uint8Array()) ?? "";
+  const text = textIn(work, work.model);
   const unread = added.find(({ name }) => !isModel(name) && !text.includes(`"${name}"`));
   const hint = unread && ` To read it, write a line such as: table staff from "${unread.name}" { email: principal }`;
   return `Added ${added.map(({ name }) => name).join(", ")}.${hint ?? ""}`;
@@ -57,7 +57,7 @@ function Page(): JSX.Element {
   const problems = useMemo(() => problemsOf(outline.found, warnings.found), [outline.found, warnings.found]);
 
   const onPlace = (place: Place): void => {
-    controls.amend((it) => ({ ...it, view: { ...it.view, file: place.file } }));
+    controls.amend(viewing({ file: place.file }));
     setPlace(place);
   };
   // A place is visited once, and not again when its file is next opened.

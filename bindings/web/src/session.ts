@@ -2,9 +2,13 @@
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import { fromAddress, keptBeside, toAddress } from "./address";
-import type { Session } from "./work";
+import type { Session, View } from "./work";
 
 export type Change = (session: Session) => Session;
+
+export const viewing =
+  (change: Partial<View>): Change =>
+  (it) => ({ ...it, view: { ...it.view, ...change } });
 
 export interface SessionControls {
   readonly session: Session;

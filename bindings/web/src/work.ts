@@ -48,6 +48,9 @@ export function textOf(content: Uint8Array): string | undefined {
   }
 }
 
+/** Empty for a file that is missing or not UTF-8. */
+export const textIn = (work: Work, name: string): string => textOf(work.files.get(name) ?? new Uint8Array()) ?? "";
+
 export function withFile(work: Work, name: string, content: Uint8Array): Work {
   return { ...work, files: new Map(work.files).set(name, content), isEdited: true };
 }

@@ -1,12 +1,18 @@
 // The built site, served on a loopback port and opened in Chromium. CHROMIUM is the browser's path.
 
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before } from "node:test";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { context } from "esbuild";
 import { chromium } from "playwright-core";
 
-export const SITE = fileURLToPath(new URL("../site", import.meta.url));
+const SITE = fileURLToPath(new URL("../site", import.meta.url));
+
+export const compressedBytes = () =>
+  readdirSync(SITE).reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0);
 
 export async function start() {
   const server = await context({});

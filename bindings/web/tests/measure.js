@@ -1,10 +1,7 @@
 // Times the first answer in a browser with nothing cached, and prints the site's compressed size.
 // Usage: CHROMIUM=PATH node tests/measure.js
 
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { gzipSync } from "node:zlib";
-import { SITE, start } from "./browser.js";
+import { compressedBytes, start } from "./browser.js";
 
 const RUNS = 9;
 
@@ -19,6 +16,5 @@ for (let run = 0; run < RUNS; run++) {
 }
 await stop();
 
-const bytes = readdirSync(SITE).reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0);
 console.log(`first answer, in ms from the start of loading: ${times.sort((one, other) => one - other).join(" ")}`);
-console.log(`site with gzip: ${(bytes / 1e6).toFixed(2)} MB`);
+console.log(`site with gzip: ${(compressedBytes() / 1e6).toFixed(2)} MB`);

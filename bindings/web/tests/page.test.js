@@ -3,10 +3,20 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
-import { choose, drop, heading, open, press, runDuringTests, SITE, settled, source, texts, write } from "./browser.js";
+import {
+  choose,
+  compressedBytes,
+  drop,
+  heading,
+  open,
+  press,
+  runDuringTests,
+  settled,
+  source,
+  texts,
+  write,
+} from "./browser.js";
 
 runDuringTests();
 
@@ -27,8 +37,8 @@ function pigeons() {
 }
 
 test("the site is under 2 MB compressed", () => {
-  const sizes = readdirSync(SITE).map((name) => gzipSync(readFileSync(join(SITE, name))).length);
-  assert.ok(sizes.reduce((sum, size) => sum + size) < 2_000_000, `${sizes}`);
+  const bytes = compressedBytes();
+  assert.ok(bytes < 2_000_000, `${bytes}`);
 });
 
 test("it opens on the failing claim, and the lesson's edit mends it", async (t) => {

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Place } from "../editor/editor";
-import type { SessionControls } from "../session";
+import { type SessionControls, viewing } from "../session";
 import type { Answer } from "../solver/answer";
 import type { Outline, Source } from "../solver/questions";
 import { bytesOf, FIRST_VIEW, TABS, type Tab, type View } from "../work";
@@ -39,10 +39,6 @@ const chosen = (name: string | undefined, names: readonly string[]): string | un
 
 export const sizesOf = (view: View, outline: Outline): View["sizes"] =>
   view.sizes.filter(([name]) => outline.open_classes.includes(name));
-
-const viewing =
-  (change: Partial<View>): Parameters<SessionControls["go"]>[0] =>
-  (it) => ({ ...it, view: { ...it.view, ...change } });
 
 interface ChoiceProps {
   readonly label: string;
